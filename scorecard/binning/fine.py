@@ -41,8 +41,9 @@ def fine_cuts(histogram: Histogram) -> list[float]:
 def _thinned(starts: Integers, lows: Floats, highs: Floats, share: Floats) -> Integers:
     """The roundest cut in each slot of ranks, and the cuts on both sides of any very common value."""
     below = np.round(np.cumsum(share)[starts - 1], 12)
-    edges = np.unique(below.searchsorted(_SLOT_EDGES))
-    first, last = edges[:-1], edges[1:] - 1
+    edges = below.searchsorted(_SLOT_EDGES)
+    is_filled = edges[:-1] < edges[1:]
+    first, last = edges[:-1][is_filled], edges[1:][is_filled] - 1
     round_values = roundest(highs[starts[first] - 1], lows[starts[last]], ROUNDING_SLACK)
     nearest = highs.searchsorted(round_values - np.abs(round_values) * ROUNDING_SLACK)
     chosen = nearest.clip(starts[first], starts[last])
@@ -50,4 +51,6 @@ def _thinned(starts: Integers, lows: Floats, highs: Floats, share: Floats) -> In
     # Zero, a floor and a cap mean something apart. A common round amount between them does not.
     is_landmark = (lows == 0) | (lows == lows[0]) | (highs == highs[-1])
     heavy = np.flatnonzero(is_one_value & (share >= np.where(is_landmark, _COMMON_SHARE, _DOMINANT_SHARE)))
-    return np.intersect1d(np.concatenate([chosen, heavy, heavy + 1]), starts)
+    is_cut = np.zeros(len(lows) + 1, dtype=bool)
+    is_cut[chosen] = is_cut[heavy] = is_cut[heavy + 1] = True
+    return starts[is_cut[starts]]

@@ -33,6 +33,13 @@ def decimal(mantissa: Floats, exponent: Any) -> Floats:
     return np.asarray(mantissa * _POWERS.take(exponent, mode="clip") / _POWERS.take(-exponent, mode="clip"))
 
 
+def _lengths(starts: Integers, end: int) -> Integers:
+    lengths = -starts
+    lengths[:-1] += starts[1:]
+    lengths[-1:] += end
+    return lengths
+
+
 def _decimal_starts(ordered: Numbers) -> Integers:
     """Where each occupied cell starts among sorted numbers."""
     values = ordered.astype(np.float64, copy=False)
@@ -40,11 +47,11 @@ def _decimal_starts(ordered: Numbers) -> Integers:
     for _ in range(_MOST_DIGITS):
         edges = decimal(mantissa, exponent)
         starts = values.searchsorted(edges - np.abs(edges) * ROUNDING_SLACK)
-        occupied = np.diff(starts, append=len(values)) > 0
+        occupied = _lengths(starts, len(values)) > 0
         if np.count_nonzero(occupied) > ENOUGH_CELLS:
             break
         mantissa = (mantissa[occupied, None] * 10 + np.arange(10)).ravel()
-        exponent = np.repeat(exponent[occupied] - 1, 10)
+        exponent = (exponent[occupied] - 1).repeat(10)
     return starts[occupied]
 
 
@@ -90,9 +97,9 @@ class Histogram:
             # Sorting the bads apart gives exact counts without an argsort, which is several times slower.
             ordered, bads = np.sort(values), np.sort(values.take(bad_rows))
             starts, distinct = _cell_starts(ordered, special)
-            bad_counts = np.diff(bads.searchsorted(ordered[starts]), append=len(bads))
-            tally = Tally.unweighted(np.diff(starts, append=len(values)) - bad_counts, bad_counts)
-        lows, highs = ordered[starts], ordered[np.append(starts, len(values))[1:] - 1]
+            bad_counts = _lengths(bads.searchsorted(ordered[starts]), len(bads))
+            tally = Tally.unweighted(_lengths(starts, len(values)) - bad_counts, bad_counts)
+        lows, highs = ordered[starts], ordered[starts + _lengths(starts, len(values)) - 1]
         return cls(lows, highs, tally, special, int(tally.rows[~np.isnan(lows)].sum()) - distinct)
 
     @classmethod
@@ -125,4 +132,4 @@ class Histogram:
 
 
 def _cell_of_position(starts: Integers, length: int) -> Integers:
-    return np.repeat(np.arange(len(starts)), np.diff(starts, append=length))
+    return np.repeat(np.arange(len(starts)), _lengths(starts, length))

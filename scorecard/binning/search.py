@@ -4,6 +4,7 @@ The best steps under a trend are unions of the pools of the isotonic regression,
 are found first and then joined by dynamic programming.
 """
 
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ CLEAR_EVIDENCE = 5.0
 """A gain in log-likelihood that settles a question, such as whether a curve turns: odds of 150 to 1."""
 TURN_SHARE = 0.05
 """On large samples any turn is certain, so it must also add this share to what the variable explains."""
+_SIGNS = {"increasing": [1], "peak": [1], "decreasing": [-1], "valley": [-1]}
 
 
 class Curve(NamedTuple):
@@ -77,6 +79,12 @@ def _best_turn(rising: _Pools, level: Floats, weight: Floats) -> tuple[float, in
     return float(explained.max()), int(explained.argmax())
 
 
+def best_explained(level: Floats, weight: Floats, may_turn: bool) -> float:
+    """The sum of squares of the best fit that rises, or else that rises and then falls."""
+    rising = _rising(level, weight)
+    return _best_turn(rising, level, weight)[0] if may_turn else rising.explained[-1]
+
+
 def _needed_for_a_turn(explained: float) -> float:
     return explained * (1 + TURN_SHARE) + 2 * CLEAR_EVIDENCE
 
@@ -84,11 +92,13 @@ def _needed_for_a_turn(explained: float) -> float:
 def _pool_starts(level: Floats, weight: Floats, trend: str | None) -> list[int]:
     if trend == "none":
         return list(range(len(level)))
-    signs = {"increasing": [1], "peak": [1], "decreasing": [-1], "valley": [-1]}.get(trend or "", [1, -1])
-    total = weight @ level**2
-    pools = {}
+    moment = weight * level
+    total = float(moment @ level)
     # The likelier direction comes first. If it explains nearly all, no other shape can do clearly better.
-    for sign in sorted(signs, key=lambda sign: sign * (weight * level).cumsum().sum()):
+    either = [1, -1] if moment @ np.arange(len(level)) >= 0 else [-1, 1]
+    signs = _SIGNS.get(trend or "", either)
+    pools = {}
+    for sign in signs:
         pools[sign] = _rising(sign * level, weight)
         explained = pools[sign].explained[-1]
         if trend is None and 2 * explained > total and total <= _needed_for_a_turn(explained):
@@ -99,7 +109,7 @@ def _pool_starts(level: Floats, weight: Floats, trend: str | None) -> list[int]:
     needed = _needed_for_a_turn(monotone.explained[-1])
     if trend is None and total <= needed:
         return monotone.starts
-    turns = {sign: _best_turn(pools[sign], sign * level, weight) for sign in signs}
+    turns = {sign: _best_turn(pools[sign], sign * level, weight) for sign in sorted(signs, reverse=True)}
     sign = max(turns, key=turns.__getitem__)
     explained, turn = turns[sign]
     if trend is None and explained <= needed:
@@ -107,10 +117,18 @@ def _pool_starts(level: Floats, weight: Floats, trend: str | None) -> list[int]:
     return _with_peak(sign * level, weight, turn)
 
 
-def _between(per_class: Floats, edges: list[int]) -> Floats:
-    """[i, j]: the sum over the classes from edge i up to edge j."""
-    running = np.concatenate([[0.0], per_class.cumsum()])[edges]
-    return np.asarray(running - running[:, None])
+def _worth(curve: Curve, edges: list[int], min_share: float) -> tuple[Floats, float]:
+    """[i, j]: the gain of one bin from edge i up to edge j. And the gain of a bin between every two edges."""
+    running = np.zeros((3, len(curve.level) + 1))
+    np.add.accumulate([curve.weight, curve.weight * curve.level, curve.share], axis=1, out=running[:, 1:])
+    running = running.take(edges, axis=1)
+    weight, moment, share = running[:, None] - running[:, :, None]
+    is_empty = weight <= 0
+    weight[is_empty] = np.inf
+    worth = moment * moment / (2 * weight)
+    at_most = float(worth.trace(1))
+    worth[is_empty | (share < min_share * (1 - 1e-9))] = -np.inf
+    return worth, at_most
 
 
 def best_steps(curve: Curve, limits: Limits, trend: str | None) -> Steps:
@@ -119,29 +137,21 @@ def best_steps(curve: Curve, limits: Limits, trend: str | None) -> Steps:
         return Steps([])
     level = curve.level - curve.weight @ curve.level / curve.weight.sum()
     edges = [*_pool_starts(level, curve.weight, trend), len(level)]
-    weight = _between(curve.weight, edges)
-    allowed = weight > 0
-    if limits.min_share:
-        allowed &= _between(curve.share, edges) >= limits.min_share * (1 - 1e-9)
-    worth = np.full(weight.shape, -np.inf)
-    moment = _between(curve.weight * level, edges)
-    np.divide(moment**2, 2 * weight, out=worth, where=allowed)
+    worth, at_most = _worth(Curve(level, curve.weight, curve.share), edges, limits.min_share)
 
-    # best[j] is the greatest gain of the classes before edge j, in one more bin than there are layers.
-    best = worth[0]
-    at_most = (np.diagonal(moment, 1) ** 2 / np.diagonal(weight, 1)).sum() / 2
-    gains, layers = [0.0], []
-    for _ in range(min(limits.max_bins, len(edges) - 1) - 1):
-        if at_most - gains[-1] <= limits.price:
+    # best[k][j] is the greatest gain of the classes before edge j with k cuts.
+    best, gains = [worth[0]], [0.0]
+    price, cuts = limits.price + 1e-9, 0
+    for tried in range(1, min(limits.max_bins, len(edges) - 1)):
+        if at_most - gains[cuts] <= price * (tried - cuts):
             break
-        reached = best[:, None] + worth
-        best = reached.max(axis=0)
-        gains.append(float(best[-1]))
-        layers.append(reached.argmax(axis=0))
-    cuts = int(np.argmax(np.subtract(gains, (limits.price + 1e-9) * np.arange(len(gains)))))
+        best.append(np.maximum.reduce(best[-1][:, None] + worth))
+        gains.append(float(best[-1][-1]))
+        if gains[tried] - gains[cuts] > price * (tried - cuts):
+            cuts = tried
     edge, starts = len(edges) - 1, []
-    for last_start in reversed(layers[:cuts]):
-        edge = int(last_start[edge])
+    for earlier in reversed(best[:cuts]):
+        edge = (earlier + worth[:, edge]).argmax()
         starts.append(edges[edge])
     return Steps(starts[::-1], gains[cuts], gains[cuts] - gains[max(cuts - 1, 0)])
 
@@ -150,18 +160,17 @@ def best_bins(curve: Curve, is_ordered: bool, limits: Limits, trend: str | None)
     """Each class's bin. Classes without an order are put in that of their levels, the safest first."""
     position = np.arange(len(curve.level))
     if not is_ordered:
-        order = np.round(curve.level, 10).argsort(kind="stable")
+        order = curve.level.round(10).argsort(kind="stable")
         curve, trend = Curve(*(part[order] for part in curve)), "increasing"
         position = order.argsort()
     steps = best_steps(curve, limits, trend)
-    return np.searchsorted(steps.starts, position, side="right"), steps
+    return np.array(steps.starts).searchsorted(position, side="right"), steps
 
 
 def shape_of(levels: Floats) -> Trend:
     """The trend that these levels follow."""
-    steps = np.diff(levels)
-    rises = (steps[steps != 0] > 0).tolist()
-    runs = tuple(rise for index, rise in enumerate(rises) if not index or rise != rises[index - 1])
+    rises = (after > before for before, after in pairwise(levels.tolist()) if after != before)
+    runs = tuple(rise for rise, _ in groupby(rises))
     shapes: dict[tuple[bool, ...], Trend] = {
         (True,): "increasing",
         (False,): "decreasing",

@@ -1,6 +1,7 @@
 """Goods and bads per class: the sums that nearly every statistic is made from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,7 @@ class Tally:
     def bad_rows(self) -> Floats:
         return np.asarray(self.sums[_ROWS, _BAD])
 
-    @property
+    @cached_property
     def rows(self) -> Floats:
         return np.asarray(self.good_rows + self.bad_rows)
 
@@ -89,11 +90,11 @@ class Tally:
     def bads(self) -> Floats:
         return np.asarray(self.sums[_WEIGHT, _BAD])
 
-    @property
+    @cached_property
     def count(self) -> Floats:
         return np.asarray(self.goods + self.bads)
 
-    @property
+    @cached_property
     def share(self) -> Floats:
         return np.asarray(self.count / self.count.sum())
 
@@ -104,8 +105,7 @@ class Tally:
 
     def evidence(self) -> tuple[Floats, Floats]:
         """Goods and bads scaled to their effective sample sizes (Kish), so that weights add no certainty."""
-        weight = self.weight_pairs.sum(axis=1)
-        square = self.square_pairs.sum(axis=1)
+        _, weight, square = self.sums.sum(axis=2)
         scale = np.divide(weight, square, out=np.ones(2), where=square > 0)
         goods, bads = self.weight_pairs * scale[:, None]
         return goods, bads

@@ -7,13 +7,15 @@ costs one look-up for several variables.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.passes import Blocks
 from scorecard.fitting.coding import Coded, Key
-from scorecard.logistic.factors import Factor, FactorBatch
+from scorecard.logistic.factors import ROWS_FOR_SPARSE, Factor, FactorBatch
 
 _MOST_CELLS = 1 << 16
 
@@ -32,7 +34,7 @@ class Part(NamedTuple):
 
 def term_spans(sizes: Sequence[int]) -> list[slice]:
     """Consecutive positions after the intercept."""
-    ends = np.cumsum([1, *sizes]).tolist()
+    ends = list(accumulate(sizes, initial=1))
     return list(map(slice, ends, ends[1:]))
 
 
@@ -88,19 +90,24 @@ class Design:
         }
         return cls(bundles, factors, slopes)
 
-    def packed(self, block: Coded) -> Coded:
-        """The block with a code per factor, which is worth keeping for a design that is used often."""
+    def batches(self, blocks: Blocks[Coded]) -> Blocks[FactorBatch]:
+        """For many passes: the code per factor is made once."""
+        return blocks.keep(lambda block: [self._packed(block)]).view(self._unpacked)
+
+    def _packed(self, block: Coded) -> Coded:
         levels = {bundle[0].key: _joint_levels(bundle, block) for bundle in self.bundles}
         return Coded(levels | {key: block.columns[key] for key in self.slopes}, block.outcome)
 
     def batch(self, block: Coded) -> FactorBatch:
-        return self.unpacked(self.packed(block))
+        return self._unpacked(self._packed(block))
 
-    def unpacked(self, block: Coded) -> FactorBatch:
+    def _unpacked(self, block: Coded) -> FactorBatch:
         distances = np.array([block.columns[key] for key in self.slopes])
+        # Each way of counting would otherwise convert the levels anew for every sum.
+        kind = np.intp if len(block.outcome) < ROWS_FOR_SPARSE else np.int32
         return FactorBatch(
             factors=self.factors,
-            levels=[block.columns[bundle[0].key].astype(np.int32) for bundle in self.bundles],
+            levels=[block.columns[bundle[0].key].astype(kind) for bundle in self.bundles],
             slopes=distances.reshape(len(self.slopes), len(block.outcome)),
             slope_terms=np.array(list(self.slopes.values()), dtype=np.intp),
             outcome=block.outcome,

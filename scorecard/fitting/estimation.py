@@ -35,8 +35,7 @@ class Estimator:
 
     def objective(self, model: Sequence[Terms]) -> Objective:
         penalty, prior_mean = prior_of(model)
-        design = design_of(model, self.sample.rows)
-        batches = self.sample.blocks.keep(lambda block: [design.packed(block)]).view(design.unpacked)
+        batches = design_of(model, self.sample.rows).batches(self.sample.blocks)
         return Objective(batches, penalty, self.firth, prior_mean)
 
     def _scratch(self, model: Sequence[Terms]) -> Floats:

@@ -83,7 +83,7 @@ def reference_bin(variable: Variable, recipe: Recipe) -> int:
             f'Variable {variable.name!r} has no bins under model="linear", so it takes no reference.'
         )
     if wanted is None:
-        return 0 if variable.span else int(np.round(variable.tally.share, 12).argmax())
+        return 0 if variable.span else int(variable.tally.share.round(12).argmax())
     index = variable.binning.find(wanted)
     if not variable.filled[index]:
         raise OptionError(f"The reference bin {wanted!r} of {variable.name!r} holds no rows. Choose another.")

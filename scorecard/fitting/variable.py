@@ -72,12 +72,12 @@ class Variable:
     def ordinary(self) -> int:
         return ordinary_count(self.binning, self.tally)
 
-    @property
+    @cached_property
     def splits_a_class(self) -> bool:
         by_class = np.bincount(self.bin_of_class, self.classes.tally.rows, len(self.tally))
         return not np.array_equal(by_class, self.tally.rows)
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return self.span is not None or bool(self.filled.sum() > 1)
 

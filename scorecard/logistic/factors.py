@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import accumulate
 
 import numpy as np
 from scipy import sparse
@@ -12,22 +12,33 @@ from scorecard.data.outcome import Outcome
 from scorecard.logistic.loss import DenseBatch
 
 _ENTRIES_PER_COUNT = 1 << 17
-_ROWS_FOR_SPARSE = 20_000
+ROWS_FOR_SPARSE = 20_000
+_NARROW_TERMS = 20
 
 
 def _sums_by_level(level: Integers, values: Floats, levels: int) -> Floats:
     """As `np.bincount`, which holds Python's lock. A sparse row adds up its repeated entries without it."""
-    if len(level) < _ROWS_FOR_SPARSE:
+    if len(level) < ROWS_FOR_SPARSE:
         return np.asarray(np.bincount(level, values, levels), dtype=np.float64)
     ends = np.array([0, len(level)], dtype=level.dtype)
     return np.asarray(sparse.csr_array((values, level, ends), shape=(1, levels)).toarray()[0])
 
 
-class Factor(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Factor:
     """A row at level k has the values `design[k]` in the terms at `span`."""
 
     design: Floats
     span: slice
+
+    @cached_property
+    def _is_identity(self) -> bool:
+        levels, terms = self.design.shape
+        return levels == terms == np.count_nonzero(self.design) and bool((self.design.diagonal() == 1).all())
+
+    def by_term(self, by_level: Numbers) -> Numbers:
+        """From sums per level, along the first axis."""
+        return by_level if self._is_identity else self.design.T @ by_level
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +57,11 @@ class FactorBatch:
     @property
     def terms(self) -> int:
         return int(self.factors[-1].span.stop) if self.factors else 1
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether writing the terms out costs less than counting every pair of factors."""
+        return self.terms < len(self.factors) ** 2 / 2 and self.terms <= _NARROW_TERMS
 
     def with_intercept(self, rows: slice = slice(None), precision: type = np.float64) -> Floats:
         """Some rows by all terms."""
@@ -71,11 +87,14 @@ class FactorBatch:
         sums = np.empty(self.terms)
         sums[0] = values.sum()
         for factor, level in zip(self.factors, self.levels):
-            sums[factor.span] = _sums_by_level(level, values, len(factor.design)) @ factor.design
-        sums[self.slope_terms] += self.slopes @ values
+            sums[factor.span] = factor.by_term(_sums_by_level(level, values, len(factor.design)))
+        if len(self.slope_terms):
+            sums[self.slope_terms] += self.slopes @ values
         return sums
 
     def gram(self, weights: Floats) -> Floats:
+        if self.is_narrow:
+            return DenseBatch(self.x, self.outcome).gram(weights)
         gram = self._between_factors(weights)
         gram[0, 0] = weights.sum()
         for factor, level in zip(self.factors, self.levels):
@@ -88,27 +107,28 @@ class FactorBatch:
 
     def _between_factors(self, weights: Floats) -> Floats:
         """Each factor is counted against several later ones at once, with their levels side by side."""
-        upper = np.zeros((self.terms, self.terms))
+        gram = np.zeros((self.terms, self.terms))
         varying = [index for index, factor in enumerate(self.factors) if factor.design.any()]
         factors = [self.factors[index] for index in varying]
-        edges = np.cumsum([0, *(len(factor.design) for factor in factors)]).tolist()
+        levels = [self.levels[index] for index in varying]
+        edges = list(accumulate((len(factor.design) for factor in factors), initial=0))
         together = min(_ENTRIES_PER_COUNT // max(len(weights), 1) + 1, len(factors) or 1)
         tiled = np.tile(weights, together)
         for start in range(1, len(factors), together):
             stop = min(start + together, len(factors))
             width = edges[stop] - edges[start]
-            placed = np.array(
-                [self.levels[varying[at]] + (edges[at] - edges[start]) for at in range(start, stop)]
-            )
-            by_level = np.zeros((self.terms, width))
+            placed = np.array([levels[at] + (edges[at] - edges[start]) for at in range(start, stop)])
+            by_level = np.zeros((factors[stop - 1].span.start, width))
             for at, first in enumerate(factors[: stop - 1]):
-                pairs = (placed[max(at + 1 - start, 0) :] + self.levels[varying[at]] * width).ravel()
+                pairs = (placed[max(at + 1 - start, 0) :] + levels[at] * width).ravel()
                 table = _sums_by_level(pairs, tiled[: len(pairs)], len(first.design) * width)
-                by_level[first.span] = first.design.T @ table.reshape(-1, width)
-            for at in range(start, stop):
-                levels = slice(edges[at] - edges[start], edges[at + 1] - edges[start])
-                upper[:, factors[at].span] = by_level[:, levels] @ factors[at].design
-        return upper + upper.T
+                by_level[first.span] = first.by_term(table.reshape(-1, width))
+            for at, later in enumerate(factors[start:stop], start):
+                earlier = slice(later.span.start)
+                own = slice(edges[at] - edges[start], edges[at + 1] - edges[start])
+                gram[later.span, earlier] = block = later.by_term(by_level[earlier, own].T)
+                gram[earlier, later.span] = block.T
+        return gram
 
     def cross(self, values: Numbers) -> Floats:
         """X'V for rows by columns of values, without the slopes' part of X."""
@@ -119,7 +139,7 @@ class FactorBatch:
         cross[0] = ones @ values
         for factor, level in zip(self.factors, self.levels):
             membership = sparse.csc_array((ones, level, starts), shape=(len(factor.design), rows))
-            cross[factor.span] = factor.design.T @ (membership @ values)
+            cross[factor.span] = factor.by_term(membership @ values)
         return cross
 
     def _add_slopes(self, gram: Floats, weights: Floats) -> None:

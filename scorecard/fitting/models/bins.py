@@ -7,6 +7,7 @@ see a cut inside one of its classes, so such manual bins have a prior centred on
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,14 @@ from scorecard.fitting.variable import Variable
 
 _ROOM_FOR_JUMPS = 4.0
 """An analyst cuts inside a class where risk may jump, so that prior is twice as wide as the smooth one."""
+
+
+class _Shrunk(NamedTuple):
+    """Terms, with the coefficients and the reference bin's shift that the projection gives them."""
+
+    terms: Terms
+    coef: Floats
+    at_reference: float
 
 
 class Bins(Projected):
@@ -49,18 +58,23 @@ class Bins(Projected):
 
     def _contrasts(self, terms: Terms) -> Floats:
         """The matrix from the bins' effects to the coefficients, but for those of points that were set."""
+        if not terms.fixed:
+            contrasts = terms.design.T.copy()
+            contrasts[:, reference_bin(terms.variable, self.work.recipe)] = -contrasts.sum(axis=1)
+            return contrasts
         is_free = terms.variable.filled.copy()
         is_free[list(terms.fixed)] = False
         design = terms.design[:, ~terms.is_pinned]
         with_constant = np.column_stack([np.ones(len(design)), design]) * is_free[:, None]
         return np.asarray(np.linalg.pinv(with_constant)[1:])
 
-    def _terms(self, variable: Variable) -> Terms:
-        recipe = self.work.recipe
-        terms = with_fixed_points(Terms.indicators(variable, recipe), recipe, self.effect(variable))
-        if not variable.varies:
-            return terms
+    def _terms(self, variable: Variable) -> _Shrunk:
+        recipe, effect = self.work.recipe, self.effect(variable)
+        terms = with_fixed_points(Terms.indicators(variable, recipe), recipe, effect)
         contrasts = self._contrasts(terms)
+        shrunk = _Shrunk(terms, contrasts @ effect, effect[reference_bin(variable, recipe)])
+        if not variable.varies:
+            return shrunk
         free = slice(len(contrasts))
         covariance = contrasts @ self._prior_covariance(variable) @ contrasts.T
         precision = np.linalg.inv(covariance)
@@ -69,17 +83,15 @@ class Bins(Projected):
         if not variable.splits_a_class:
             residual = self.smooth.residual[self.smooth.spans[variable.name]]
             held_back = residual @ terms.design[variable.bin_of_class, free]
-            prior_mean[free] = contrasts @ self.effect(variable) + covariance @ held_back
-        return replace(terms, penalty=penalty, prior_mean=prior_mean)
+            prior_mean[free] = shrunk.coef + covariance @ held_back
+        return shrunk._replace(terms=replace(terms, penalty=penalty, prior_mean=prior_mean))
 
-    def _start(self, model: Sequence[Terms]) -> Floats:
-        intercept = self.smooth.mean_log_odds
-        parts = []
-        for terms in model:
-            effect = self.effect(terms.variable)
-            intercept += effect[reference_bin(terms.variable, self.work.recipe)]
-            parts.append(self._contrasts(terms) @ effect)
-        return np.concatenate([[intercept], *parts])
+    def _fitted(self, variables: Sequence[Variable]) -> Fit:
+        parts = list(map(self._terms, variables))
+        intercept = self.smooth.mean_log_odds + sum(part.at_reference for part in parts)
+        start = np.concatenate([[intercept], *(part.coef for part in parts)])
+        model = [part.terms for part in parts]
+        return self.work.estimator.exactly(model, None if self.work.recipe.points else start)
 
     def _pooling(self, terms: Terms, coef: Floats) -> Integers:
         """Each ordinary bin's new number, once neighbours whose effects step against the trend are joined."""
@@ -95,8 +107,7 @@ class Bins(Projected):
         recipe = self.work.recipe
         variables = [terms.variable for terms in proposal]
         while True:
-            model = list(map(self._terms, variables))
-            fit = self.work.estimator.exactly(model, None if recipe.points else self._start(model))
+            fit = self._fitted(variables)
             poolings = [self._pooling(terms, fit.coef_of(terms)) for terms in fit.model]
             if all(pooling[-1] == len(pooling) - 1 for pooling in poolings):
                 return fit

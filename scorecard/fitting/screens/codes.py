@@ -21,7 +21,7 @@ _MANY_VALUES = 10
 _FAR_IN_SPANS = 3
 _FAR_IN_STEPS = 3
 _CODE_LIKE = re.compile(r"9[6-9]?|99+[0-9]|9{3,}[0-9]{2}|99+\.9+|([78])\1+")
-_NINES = [10**digits - short for digits in range(2, 10) for short in (1, 2, 3, 4)]
+_NINES = np.array([10.0**digits - short for digits in range(2, 10) for short in (4, 3, 2, 1)])
 _SPIKE_HEIGHT = 4
 """Times the rows within a quarter of its value. A cap on Zipf's heavy tail holds three times those."""
 _NEAR_CELLS = 3
@@ -117,7 +117,8 @@ def _codes_at_end(cells: _Cells, sign: int) -> list[float]:
 
 def _spikes_in_tail(cells: _Cells) -> list[float]:
     """Values such as 98 or 999 that a long tail reaches, but that hold far more rows than a cap would."""
-    is_nines = np.isin(cells.lows, _NINES) & (cells.lows == cells.highs)
+    next_nines = _NINES.take(_NINES.searchsorted(cells.lows), mode="clip")
+    is_nines = (cells.lows == next_nines) & (cells.lows == cells.highs)
     if not is_nines.any() or len(cells.rows) < MANY_NUMBERS:
         return []
     others = np.where(is_nines, 0, cells.rows)
@@ -136,10 +137,8 @@ def far_codes(histogram: Histogram, cuts: Sequence[float]) -> list[float]:
     Those that the analyst's `cuts` set apart have a bin already.
     """
     finite = histogram.is_ordinary & np.isfinite(histogram.lows)
-    tally = histogram.tally[finite]
-    cells = _Cells(
-        as_printed(histogram.lows[finite]), as_printed(histogram.highs[finite]), tally.rows, tally.bad_rows
-    )
+    lows, highs = as_printed(histogram.lows[finite]), as_printed(histogram.highs[finite])
+    cells = _Cells(lows, highs, histogram.tally.rows[finite], histogram.tally.bad_rows[finite])
     if len(cells.rows) < 3:
         return []
     high = _codes_at_end(cells, 1)

@@ -1,41 +1,15 @@
 """Whether the outcomes agree with the order that a column's labels suggest."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
+from scorecard.binning.search import best_explained
 from scorecard.blocks.tally import Tally
 
 CLEAR_Z = 2.58  # two-sided 1%
 _MOST_MISFIT = 0.15
 """The share of the real differences in risk that an order may leave unexplained."""
-
-
-def _rising_misfits(values: Sequence[float], weights: Sequence[float]) -> list[float]:
-    """For each prefix, the weighted squared error of the best rising fit (pooling adjacent violators)."""
-    pools: list[tuple[float, float]] = []
-    misfits = [0.0]
-    for mean, weight in zip(values, weights):
-        misfit = misfits[-1]
-        while pools and pools[-1][0] > mean:
-            earlier_mean, earlier_weight = pools.pop()
-            total = weight + earlier_weight
-            misfit += weight * earlier_weight / total * (mean - earlier_mean) ** 2
-            mean = (mean * weight + earlier_mean * earlier_weight) / total
-            weight = total
-        pools.append((mean, weight))
-        misfits.append(misfit)
-    return misfits
-
-
-def _least_misfit(values: list[float], weights: list[float], may_turn: bool) -> float:
-    """Of the fits that rise, or else that rise and then fall."""
-    rising = _rising_misfits(values, weights)
-    if not may_turn:
-        return rising[-1]
-    falling = reversed(_rising_misfits(values[::-1], weights[::-1]))
-    return min(before + after for before, after in zip(rising, falling))
 
 
 def agrees_with_order(tally: Tally, is_quantity: bool) -> bool:
@@ -52,7 +26,8 @@ def agrees_with_order(tally: Tally, is_quantity: bool) -> bool:
         step = np.arange(len(loans)) - loans @ np.arange(len(loans)) / loans.sum()
         if abs(loans @ (step * risk)) < CLEAR_Z * math.sqrt(loans @ step**2):
             return False
-    misfit = min(_least_misfit((sign * risk).tolist(), loans.tolist(), is_quantity) for sign in (1, -1))
+    differences = loans @ risk**2
+    misfit = differences - max(best_explained(sign * risk, loans, is_quantity) for sign in (1, -1))
     freedom = len(loans) - 1
     by_chance = freedom + CLEAR_Z * math.sqrt(2 * freedom)
-    return bool(misfit <= max(by_chance, freedom + _MOST_MISFIT * (loans @ risk**2 - freedom)))
+    return bool(misfit <= max(by_chance, freedom + _MOST_MISFIT * (differences - freedom)))

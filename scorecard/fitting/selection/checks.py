@@ -49,13 +49,16 @@ class Checks:
         self.recipe = recipe
         self.subset = expansion.subset(self.model)
         self.overlap = Overlap.of(expansion)
+        self._p_values: dict[str, float] = {}
 
     @property
     def kept(self) -> list[str]:
         return list(self.subset.terms)
 
     def p_value(self, name: str) -> float:
-        return self.expansion.p_value(self.subset, name)
+        if name not in self._p_values:
+            self._p_values[name] = self.expansion.p_value(self.subset, name)
+        return self._p_values[name]
 
     @property
     def p_limit(self) -> float:
@@ -75,6 +78,7 @@ class Checks:
                 for name, verdict in check():
                     yield name, verdict
                     self.subset.drop(name)
+                    self._p_values.clear()
 
     def _droppable(self) -> list[str]:
         return [name for name in self.kept if name not in self.recipe.keep]

@@ -66,19 +66,21 @@ class Expansion:
         cross, own = parts(self.information)
         explained = subset.inverse_without(name) @ cross
         pull = self.probe_pull[name] if name in self.probe_pull else self.pull[self.spans[name]]
-        cross, own = parts(self.noise)
-        shared = cross.T @ explained
-        variance = own - shared - shared.T + explained.T @ self.noise.terms @ explained
-        return _chi_square_test(pull - self.pull @ explained, variance, np.diag(own))
+        variance = own - cross.T @ explained
+        if self.noise is not self.information:
+            cross, own = parts(self.noise)
+            shared = cross.T @ explained
+            variance = own - shared - shared.T + explained.T @ self.noise.terms @ explained
+        return _chi_square_test(pull - self.pull @ explained, variance, own.diagonal())
 
 
 def _chi_square_test(score: Floats, variance: Floats, scale: Floats) -> float:
     """Without the directions that other terms already span."""
     root = np.sqrt(np.where(scale > 0, scale, 1))
-    sizes, directions = np.linalg.eigh(variance / np.outer(root, root))
-    tested = sizes > 1e-5
-    statistic = np.sum((score / root @ directions[:, tested]) ** 2 / sizes[tested])
-    return float(chdtrc(tested.sum(), statistic)) if tested.any() else 1.0
+    sizes, directions = np.linalg.eigh(variance / (root[:, None] * root))
+    tested = slice(sizes.searchsorted(1e-5, "right"), None)
+    scores = (score / root @ directions)[tested]
+    return float(chdtrc(len(scores), scores @ (scores / sizes[tested]))) if len(scores) else 1.0
 
 
 def _score_noise(log_odds: Floats, terms: RowTerms, outcome: Outcome, typical: Floats) -> Floats:

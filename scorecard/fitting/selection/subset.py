@@ -8,6 +8,11 @@ from scorecard.blocks.arrays import Floats, Integers
 from scorecard.logistic.algebra import independent_terms, inverse
 
 
+def _solved(matrix: Floats, right: Floats) -> Floats:
+    """Most variables have one term, for which a solver's overhead is ten times the division."""
+    return np.asarray(right / matrix[0] if len(matrix) == 1 else np.linalg.solve(matrix, right))
+
+
 class Subset:
     """The minimum of θ'(information)θ/2 − θ'(pull) over the intercept and the terms of `names`.
 
@@ -34,8 +39,8 @@ class Subset:
     def inverse_without(self, name: str) -> Floats:
         if name not in self.terms:
             return self.inverse
-        rows = self.inverse[self.terms[name]]
-        return np.asarray(self.inverse - rows.T @ np.linalg.solve(rows[:, self.terms[name]], rows))
+        rows = self.inverse.take(self.terms[name], axis=0)
+        return np.asarray(self.inverse - rows.T @ _solved(rows.take(self.terms[name], axis=1), rows))
 
     def drop(self, name: str) -> None:
         self.inverse = self.inverse_without(name)
@@ -44,9 +49,9 @@ class Subset:
 
     def chi_square(self, name: str) -> float:
         """Twice what the loss rises without the variable."""
-        rows = self.inverse[self.terms[name]]
+        rows = self.inverse.take(self.terms[name], axis=0)
         coef = rows @ self.pull
-        return float(coef @ np.linalg.solve(rows[:, self.terms[name]], coef))
+        return float(coef @ _solved(rows.take(self.terms[name], axis=1), coef))
 
     @staticmethod
     def weakest_first(names: Iterable[str], worth: Callable[[str], float]) -> Iterator[tuple[str, float]]:
@@ -72,14 +77,15 @@ class Subset:
         def gain(terms: Integers) -> float:
             if len(terms) == 1:
                 return float(pull[terms[0]] ** 2 / information[terms[0], terms[0]])
-            return float(pull[terms] @ inverse(information[np.ix_(terms, terms)]) @ pull[terms])
+            return float(pull[terms] @ _solved(information[np.ix_(terms, terms)], pull[terms]))
 
         waiting, path = dict(self.terms), []
         added: Integers = np.zeros(1, dtype=np.intp)
         while waiting:
-            sweep = information[:, added] @ inverse(information[np.ix_(added, added)])
+            rows = information[added]
+            sweep = _solved(rows[:, added], rows).T
             pull -= sweep @ pull[added]
-            information -= sweep @ information[added]
+            information -= sweep @ rows
             best = max(waiting, key=lambda name: gain(waiting[name]))
             added = waiting.pop(best)
             path.append((best, gain(added)))

@@ -78,11 +78,15 @@ def association(batches: Blocks[Batch], candidates: Sequence[Classes], effects: 
 
     Scaled by the roots of any class weights it stands for the Hessian under them, so it is seldom recounted.
     """
-    information = batches.total(partial(_information, effects))
-    root = np.sqrt(np.diag(information))
+    unit = batches.total(partial(_information, effects))
+    root = np.sqrt(np.diag(unit))
     scale = np.divide(1, root, out=np.zeros(len(root)), where=root > 0)
-    unit = information * np.outer(scale, scale)
-    unit -= np.outer(unit[0], unit[0])
+    with_intercept = unit[0] * scale * scale[0]
+    # In place and by variable, since a fresh matrix of this size costs more than the arithmetic.
     for span in term_spans(list(map(len, candidates))):
-        unit[span, span] = np.eye(span.stop - span.start)
-    return np.asarray(unit)
+        rows = unit[span]
+        rows *= scale[span, None] * scale
+        rows -= with_intercept[span, None] * with_intercept
+        rows[:, span] = np.eye(len(rows))
+    unit[0] = unit[:, 0] = 0
+    return unit

@@ -6,12 +6,14 @@ fades by itself. Every vector over classes starts with the intercept.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Flags, Floats, Integers
 from scorecard.fitting.classes import Classes
 from scorecard.fitting.design import term_spans
 from scorecard.fitting.sample import CodedSample
@@ -51,7 +53,7 @@ def _batch_sums(effects: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
     return terms.loss.sum(), batch.project(terms.residual), batch.project(terms.variance)
 
 
-def centred(effect: Floats, weight: Floats | Integers) -> Floats:
+def centred(effect: Floats | Flags, weight: Floats | Integers) -> Floats:
     return np.asarray(effect - weight @ effect / weight.sum())
 
 
@@ -72,10 +74,25 @@ class Smooth:
     shared_variance: dict[str, float]
     typical_variance: float
 
+    @cached_property
+    def centred_effects(self) -> dict[str, Floats]:
+        return {name: centred(self.effects[span], self.weight[span]) for name, span in self.spans.items()}
+
     @property
     def mean_log_odds(self) -> float:
         """The intercept that goes with centred effects."""
         return float(self.effects @ self.weight / self.weight[0])
+
+
+def _on_diagonal(blocks: Sequence[Floats]) -> Any:
+    """As `sparse.block_diag`, which takes longer than all the products with its result."""
+    heights, widths = np.array([block.shape for block in blocks]).T
+    row_width = np.repeat(widths, heights)
+    starts = np.append(0, row_width.cumsum())
+    first_column = np.repeat(widths.cumsum() - widths, heights)
+    columns = np.arange(starts[-1]) + np.repeat(first_column - starts[:-1], row_width)
+    entries = np.concatenate([block.ravel() for block in blocks])
+    return sparse.csr_array((entries, columns, starts), (heights.sum(), widths.sum()))
 
 
 class _Descent:
@@ -84,6 +101,9 @@ class _Descent:
         self.bases = [each.basis for each in candidates]
         self.class_spans = term_spans(list(map(len, candidates)))
         self.term_spans = term_spans([basis.loading.shape[1] for basis in self.bases])
+        self.loading = _on_diagonal([np.ones((1, 1)), *(basis.loading for basis in self.bases)])
+        self.by_term = self.loading.T
+        self.squares_by_term = self.by_term.power(2)
         # A term's group is its variable's position, or -1 if its variance is its own.
         groups = [
             np.where(np.arange(basis.loading.shape[1]) < basis.shared, position, -1)
@@ -98,44 +118,49 @@ class _Descent:
 
     def use(self, rows: CodedSample) -> None:
         """Go on with these rows."""
-        self.sample = rows
+        self.batches = self.design.batches(rows.blocks)
+        self.design_effect = rows.design_effect
         self.sums = self._sums(self.coef)
 
     def effects(self, coef: Floats) -> Floats:
-        parts = [basis.loading @ coef[span] for basis, span in zip(self.bases, self.term_spans)]
-        return np.concatenate([coef[:1], *parts])
+        return np.asarray(self.loading @ coef)
 
     def _sums(self, coef: Floats) -> ClassSums:
-        sums = self.sample.blocks.view(self.design.batch).total(partial(_batch_sums, self.effects(coef)))
-        return ClassSums(*sums).per(self.sample.design_effect)
+        sums = self.batches.total(partial(_batch_sums, self.effects(coef)))
+        return ClassSums(*sums).per(self.design_effect)
 
-    def newton_step(self, unit: Floats) -> tuple[Floats, Floats]:
-        """The step, and each term's posterior variance."""
+    def newton_step(self, unit: Floats | None) -> tuple[Floats, Floats]:
+        """The step, and each term's posterior variance. Without `unit`, variables count as unrelated."""
         _, residual, weight = self.sums
-        root = np.sqrt(weight)
         precision = 1 / self.variance
-        means, gradients, scaled = [], [], []
-        for basis, span in zip(self.bases, self.class_spans):
-            means.append(weight[span] @ basis.loading / weight[0])
-            loading = basis.loading - means[-1]
-            gradients.append(residual[span] @ loading)
-            scaled.append(root[span, None] * loading)
-        gradient = np.concatenate(gradients) + precision * self.coef[1:]
-        information = np.concatenate([np.einsum("ij,ij->j", part, part) for part in scaled])
+        means = (self.by_term @ weight)[1:] / weight[0]
+        gradient = (self.by_term @ residual)[1:] - means * residual[0] + precision * self.coef[1:]
+        information = (self.squares_by_term @ weight)[1:] - weight[0] * means**2
         posterior = 1 / (information + precision)
         step = -posterior * gradient
 
         is_joint = information > _NEGLIGIBLE * precision
-        joint = [
-            part[:, is_joint[span.start - 1 : span.stop - 1]] for part, span in zip(scaled, self.term_spans)
-        ]
-        half = np.vstack([part.T @ unit[span] for part, span in zip(joint, self.class_spans)])
-        hessian = np.hstack([half[:, span] @ part for part, span in zip(joint, self.class_spans)])
+        hessian = self._joint_information(is_joint, means, unit)
         root_covariance = inverse_root(hessian + np.diag(precision[is_joint]))
         step[is_joint] = -(root_covariance @ gradient[is_joint]) @ root_covariance
         posterior[is_joint] = np.einsum("ij,ij->j", root_covariance, root_covariance)
-        intercept = -residual[0] / weight[0] - np.concatenate(means) @ step
+        intercept = -residual[0] / weight[0] - means @ step
         return np.append(intercept, step), posterior
+
+    def _joint_information(self, is_joint: Flags, means: Floats, unit: Floats | None) -> Floats:
+        root = np.sqrt(self.sums.weight)
+        scaled = []
+        for basis, classes, span in zip(self.bases, self.class_spans, self.term_spans):
+            own = slice(span.start - 1, span.stop - 1)
+            scaled.append((basis.loading.T - means[own, None])[is_joint[own]] * root[classes])
+        rows = list(pairwise(accumulate(map(len, scaled), initial=0)))
+        half = np.zeros((rows[-1][1], len(root)))
+        for part, classes, (start, stop) in zip(scaled, self.class_spans, rows):
+            if unit is None:
+                half[start:stop, classes] = part
+            else:
+                np.matmul(part, unit[classes], out=half[start:stop])
+        return np.concatenate([part @ half[:, classes].T for part, classes in zip(scaled, self.class_spans)])
 
     def advance(self, step: Floats) -> None:
         """Halve the step until the penalised loss does not rise."""
@@ -165,7 +190,9 @@ class _Descent:
         summed_freedom = np.bincount(group, freedom[is_shared], groups)
         updated = (summed_squares + PULL * self.typical_variance) / (summed_freedom + PULL)
         self.shared_variance = np.minimum(updated, _MOST_VARIANCE)
-        self.typical_variance = float(np.exp(np.log(self.shared_variance[np.unique(group)]).mean()))
+        self.typical_variance = float(
+            np.exp(np.log(self.shared_variance[np.bincount(group, minlength=groups) > 0]).mean())
+        )
         self.variance[is_shared] = self.shared_variance[group]
 
     def residual_after(self, step: Floats, unit: Floats) -> Floats:
@@ -185,11 +212,12 @@ def fit_smooth(sample: CodedSample, candidates: Sequence[Classes], steps: int = 
     """On a long table the first steps use a part of the rows. The estimates use them all."""
     part = thinned(sample, candidates)
     descent = _Descent(part, candidates)
-    unit = np.eye(len(descent.sums.weight))
-    for number in range(2 * steps + 1):
-        if number == 1:
-            pairs = part.blocks.view(part.indicators(candidates, for_pairs=True).batch)
-            unit = association(pairs, candidates, descent.effects(descent.coef))
+    step, posterior = descent.newton_step(None)
+    descent.advance(step)
+    descent.update_variances(posterior)
+    pairs = part.blocks.view(part.indicators(candidates, for_pairs=True).batch)
+    unit = association(pairs, candidates, descent.effects(descent.coef))
+    for number in range(1, 2 * steps + 1):
         if number == steps - 1 and part is not sample:
             descent.use(sample)
         step, posterior = descent.newton_step(unit)

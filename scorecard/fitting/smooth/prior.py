@@ -32,13 +32,13 @@ def normal_scores(count: Floats) -> Floats:
     share = np.maximum(count / count.sum(), 1e-12)
     edges = ndtri(np.cumsum(share)[:-1] / share.sum())
     density = np.concatenate([[0], np.exp(-(edges**2) / 2) / np.sqrt(2 * np.pi), [0]])
-    return np.asarray(-np.diff(density) / share)
+    return np.asarray((density[:-1] - density[1:]) / share)
 
 
 def _ordered_loading(count: Floats) -> Floats:
     """The prior's principal components under the classes' shares, so that they are nearly uncorrelated."""
     score = normal_scores(count)
-    covariance = np.outer(score, score) - WALK * np.abs(score - score[:, None]) / 2
+    covariance = score[:, None] * score - WALK * np.abs(score - score[:, None]) / 2
     share = np.maximum(count / count.sum(), 1e-12)
     centring = np.eye(len(share)) - share
     root = np.sqrt(share)[:, None]

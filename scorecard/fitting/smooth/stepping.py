@@ -1,0 +1,148 @@
+"""One variable's part in the projection: the bins that follow a target effect most closely."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from scorecard.binning.search import CLEAR_EVIDENCE, Curve, Limits, best_bins
+from scorecard.blocks.arrays import Floats, Integers
+from scorecard.fitting.smooth.model import Smooth
+from scorecard.fitting.smooth.prior import THIN_ROWS
+
+BINS_PER_VARIABLE = 2
+"""A variable's own price, in bins."""
+FEWEST_ROWS = 20
+"""A smaller range or group stands only as its variable's one split, on clear evidence."""
+_NEGLIGIBLE_MOVE = 0.1
+_CHANCE_ERRORS = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Freedom:
+    """What the recipe allows a variable. `manual` has each class's bin, if the analyst has set them."""
+
+    trend: str | None
+    max_bins: int
+    min_share: float
+    manual: Integers | None = None
+    is_free: bool = False  # it pays no price as a variable
+    is_kept: bool = False
+
+
+class Stepped(NamedTuple):
+    """One variable of the card. Per class: its bin, and its effect, which has a weighted mean of zero."""
+
+    bin_of_class: Integers
+    effect: Floats
+    bins: int
+    gain: float
+    last_gain: float = math.inf
+
+
+class Stepper:
+    """`cap` is the most ordinary bins that it may take now, and `price` what each must gain.
+
+    It `is_reversed` once its effect beside the other variables has gone against its bad rates.
+    """
+
+    def __init__(self, smooth: Smooth, name: str, freedom: Freedom, price: float) -> None:
+        self.classes = classes = smooth.candidates[name]
+        self.freedom = freedom
+        self.price = price
+        self.cap = freedom.max_bins
+        self.is_reversed = False
+        self.weight = smooth.weight[smooth.spans[name]]
+        self._share = self.weight / self.weight.sum()
+        # A handful of gaps must not stand in for other variables that those few rows happen to share.
+        self._trust = np.ones(len(classes))
+        self._trust[classes.apart] = np.minimum(classes.tally.rows[classes.apart] / THIN_ROWS, 1)
+        self._anchor = (1 - self._trust) * smooth.centred_effects[name]
+        self._last_search: tuple[Floats, int, Stepped] | None = None
+
+    def cost(self, stepped: Stepped) -> float:
+        if self.freedom.is_free:
+            return 0.0
+        return self.price * (BINS_PER_VARIABLE + (stepped.bins - 1 if self.freedom.manual is None else 0))
+
+    def best(self, wanted: Floats) -> Stepped | None:
+        """For the effects that would be best given all other variables. None if it is not worth its cost."""
+        freedom = self.freedom
+        target = self._anchor + self._trust * wanted
+        target -= self._share @ target
+        if not freedom.is_free and self._information(target) < self.price * BINS_PER_VARIABLE:
+            return None
+        if freedom.manual is not None:
+            stepped = self._averaged(target, freedom.manual, math.inf)
+        else:
+            stepped = self._stepped(target)
+        is_wanted = freedom.is_kept or (freedom.is_free and freedom.manual is not None)
+        is_worth_it = stepped.bins > 1 and stepped.gain > self.cost(stepped)
+        return stepped if is_wanted or is_worth_it else None
+
+    def _information(self, effect: Floats) -> float:
+        return float(self.weight @ (effect * effect)) / 2
+
+    def _averaged(self, target: Floats, bin_of_class: Integers, last_gain: float) -> Stepped:
+        bin_weight = np.bincount(bin_of_class, self.weight)
+        moment = np.bincount(bin_of_class, self.weight * target)
+        mean = moment / np.maximum(bin_weight, 1e-300)
+        bins = int(np.count_nonzero(bin_weight))
+        return Stepped(bin_of_class, mean[bin_of_class], bins, float(moment @ mean) / 2, last_gain)
+
+    def _stepped(self, target: Floats) -> Stepped:
+        """The best bins that agree with the bad rates. A target that has hardly moved keeps its bins."""
+        if self._last_search:
+            earlier_target, earlier_cap, earlier = self._last_search
+            moved = self._information(target - earlier_target)
+            if earlier_cap == self.cap and moved < self.price * _NEGLIGIBLE_MOVE:
+                return self._averaged(target, earlier.bin_of_class, earlier.last_gain)
+        searched = self._searched(target, self.price, self.cap)
+        if searched.bins < 2 and self.freedom.is_free:
+            searched = self._searched(target, 0.0, 2)
+        stepped = self._agreeing(target, searched)
+        if stepped.bins < 2 and self.freedom.is_kept:
+            stepped = searched
+        elif stepped.bins < 2 <= searched.bins and searched.gain > self.cost(searched):
+            self.is_reversed = True
+        self._last_search = target, self.cap, stepped
+        return stepped
+
+    def _searched(self, target: Floats, price: float, max_bins: int) -> Stepped:
+        classes, freedom = self.classes, self.freedom
+        ordinary = slice(classes.ordinary)
+        curve = Curve(target[ordinary], self.weight[ordinary], classes.share[ordinary])
+        limits = Limits(price, max_bins, max(freedom.min_share, FEWEST_ROWS / classes.rows))
+        bins, steps = best_bins(curve, classes.is_ordered, limits, freedom.trend)
+        proof = 0.0 if freedom.is_kept and not price else max(price, CLEAR_EVIDENCE)
+        if not steps.starts and classes.ordinary > 1 and self._information(target) >= proof:
+            limits = Limits(proof, min(max_bins, 2), freedom.min_share)
+            bins, steps = best_bins(curve, classes.is_ordered, limits, freedom.trend)
+        bin_of_class = np.arange(len(classes))
+        bin_of_class[ordinary] = bins
+        return self._averaged(target, bin_of_class, steps.last_gain if steps.starts else math.inf)
+
+    def _agreeing(self, target: Floats, stepped: Stepped) -> Stepped:
+        """With neighbours joined wherever the one that clearly goes bad more often would gain points.
+
+        That can be right beside other variables, but a committee cannot check it against the table.
+        """
+        classes = self.classes
+        ordinary = slice(classes.ordinary)
+        while np.count_nonzero(bins := stepped.bin_of_class[ordinary]):
+            weight = np.bincount(bins, classes.own_weight[ordinary])
+            excess = np.bincount(bins, classes.excess_bads[ordinary])
+            effect = np.empty(len(weight))
+            effect[bins] = stepped.effect[ordinary]
+            observed, variance = excess / weight, 1 / weight
+            fall = (observed[:-1] - observed[1:]) * np.sign(effect[1:] - effect[:-1])
+            against = fall - _CHANCE_ERRORS * np.sqrt(variance[1:] + variance[:-1])
+            worst = against.argmax()
+            is_reversed = (effect - weight @ effect / weight.sum()) @ excess <= 0
+            if against[worst] < 0 and not is_reversed:
+                break
+            joined = stepped.bin_of_class.copy()
+            joined[ordinary] -= bins > worst
+            stepped = self._averaged(target, joined, stepped.last_gain if len(weight) > 2 else math.inf)
+        return stepped
