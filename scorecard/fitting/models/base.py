@@ -54,6 +54,11 @@ class Model:
         """The variables that it would use, in order of priority, as terms for the checks."""
         return []
 
+    @property
+    def reserves(self) -> set[str]:
+        """The variables that it may leave out of one proposal and yet bring into the next."""
+        return set()
+
     def rough_coef(self, proposal: Sequence[Terms]) -> Floats:
         return self.work.estimator.roughly(proposal)
 

@@ -11,7 +11,8 @@ from scorecard.errors import OptionError
 from scorecard.fitting.models.base import Model, Work
 from scorecard.fitting.screens.signs import Verdict
 from scorecard.fitting.selection.checks import NO_GAIN, WRONG_SIGN, correlated, surplus
-from scorecard.fitting.smooth.projection import Freedom, Projection
+from scorecard.fitting.smooth.projection import Projection
+from scorecard.fitting.smooth.stepping import Freedom
 from scorecard.fitting.terms import Terms
 from scorecard.fitting.variable import Variable
 
@@ -39,6 +40,10 @@ class Projected(Model):
             is_free=is_kept or recipe.select == "none",
             is_kept=is_kept,
         )
+
+    @property
+    def reserves(self) -> set[str]:
+        return self.projection.steppers.keys() - self.work.recipe.keep
 
     def variable(self, name: str) -> Variable:
         """With the bins that it has in the projection."""
@@ -78,7 +83,7 @@ class Projected(Model):
             return correlated(size, rival)
         if name in self.projection.surplus:
             return surplus(self.work.recipe)
-        return WRONG_SIGN if name in self.projection.reversed else NO_GAIN
+        return WRONG_SIGN if self.projection.steppers[name].is_reversed else NO_GAIN
 
     def _gini(self, information: float) -> float:
         """If the log-odds of goods and of bads are normal, their spread is also their separation."""

@@ -31,20 +31,26 @@ def vet(model: Model, candidates: Sequence[Classes]) -> Vetted:
     """A slope in or once in the model is tested by its own terms, and anything else by its probe."""
     sample, recipe = model.work.sample, model.work.recipe
     struck_out: dict[str, Verdict] = {}
+    barred: set[str] = set()
     p_values: dict[str, float] = {}
     while True:
-        proposal = model.propose(struck_out)
+        proposal = model.propose({*struck_out, *barred})
         slopes = {terms.name for terms in proposal if terms.variable.span}
         probed = [each for each in candidates if each.name not in slopes and each.name not in p_values]
         coef = model.rough_coef(proposal)
         checks = Checks(
             proposal, expand(sample, proposal, coef, probed), sample, recipe, len(model.work.offered)
         )
+        entry_limit = checks.p_limit
         for name, verdict in checks.failures():
             struck_out[name] = verdict
             if name in slopes:
                 p_values[name] = checks.p_value(name)
         if len(checks.kept) < len(proposal):
+            # Offering the vacant places to one insignificant variable after another would let luck fill them.
+            if recipe.select == "p_value":
+                waiting = model.reserves - checks.model.keys() - struck_out.keys() - barred
+                barred |= {name for name in waiting if checks.p_value(name) > entry_limit}
             continue
         retested = _retested(model, proposal, coef, checks)
         failed = [name for name, p in retested.items() if p > checks.p_limit and name not in recipe.keep]
