@@ -1,6 +1,7 @@
 """A first pass over the rows: each column's values, with their goods and bads."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -138,12 +139,15 @@ def _count_column(outcome: Outcome, bad_rows: Integers, task: tuple[Request, Col
     return TextCounts.of(texts, levels.codes, outcome)
 
 
-def take_census(target: Target, requests: list[Request], frame: pd.DataFrame) -> tuple[Census, ...]:
+def take_census(
+    target: Target, requests: list[Request], frame: pd.DataFrame, at_hand: Mapping[str, Column] | None = None
+) -> tuple[Census, ...]:
+    """Columns that are already `at_hand` need not be in the frame, which is slow to give one out."""
     outcome, counted = target.read(frame)
     count = partial(_count_column, outcome, np.flatnonzero(outcome.bad))
 
     def count_rows(task: tuple[Request, Column]) -> Census:
         return count(task if counted is None else (task[0], task[1][counted]))
 
-    tasks = [(request, frame[request.name]) for request in requests]
+    tasks = [(request, (at_hand or frame)[request.name]) for request in requests]
     return tuple(in_threads(count_rows, tasks, worthwhile=len(frame) > THREADED_ROWS))

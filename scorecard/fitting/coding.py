@@ -1,6 +1,6 @@
 """Rows reduced to a small code per variable. Nothing after this reads the caller's table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from scorecard.blocks.passes import Blocks
 from scorecard.blocks.threads import in_threads, thread_count
 from scorecard.card.feature import distances
 from scorecard.data.columns import Column, as_printed, numbers_of
-from scorecard.data.frames import Rows, is_dask, partitions
+from scorecard.data.frames import Rows, is_dask, partitions, select
 from scorecard.data.outcome import Outcome, Target
 
 _BLOCK_ROWS = 1 << 18
@@ -60,6 +60,8 @@ Reader = Callable[[pd.DataFrame], tuple[Outcome, Flags | None]]
 """The outcome of the rows that count, and which those are."""
 Memory = dict[Key, tuple[Plan, Any]]
 """The latest codes under each key, for one table and one reader."""
+AtHand = Mapping[str, Column] | None
+"""Columns to use in place of the table's."""
 
 
 def _coded_column(plan: Plan, column: Column) -> Integers | Floats:
@@ -81,12 +83,17 @@ def _block_rows(outcome: Outcome, terms: int) -> list[Any]:
 
 
 def _code_frame(
-    read: Reader, plans: Sequence[Plan], terms: int, memory: Memory | None, frame: pd.DataFrame
+    read: Reader,
+    plans: Sequence[Plan],
+    terms: int,
+    memory: Memory | None,
+    at_hand: AtHand,
+    frame: pd.DataFrame,
 ) -> list[Coded]:
     outcome, counted = read(frame)
     memory = {} if memory is None else memory
     fresh = [plan for plan in plans if plan.key not in memory or memory[plan.key][0] != plan]
-    columns = {plan.key: frame[plan.key.name] for plan in fresh}
+    columns = {plan.key: (at_hand or frame)[plan.key.name] for plan in fresh}
 
     def code(plan: Plan) -> tuple[Key, tuple[Plan, Any]]:
         column = columns[plan.key]
@@ -98,18 +105,24 @@ def _code_frame(
 
 
 def encode(
-    rows: Rows, target: Target, plans: Sequence[Plan], read: Reader, terms: int, memory: Memory | None = None
+    rows: Rows,
+    target: Target,
+    plans: Sequence[Plan],
+    read: Reader,
+    terms: int,
+    memory: Memory | None = None,
+    at_hand: AtHand = None,
 ) -> Blocks[Coded]:
     """Blocks that suit a dense design of so many `terms`.
 
     On Dask `memory` is not used, and the codes stay on the workers unless they are few.
     """
-    names = [*(plan.key.name for plan in plans), *target.columns]
+    names = [*(plan.key.name for plan in plans if not at_hand), *target.columns]
     if is_dask(rows):
         memory = None
         if target.customer:
-            rows = rows.shuffle(on=target.customer)
-    blocks = partitions(rows, names).keep(partial(_code_frame, read, plans, terms, memory))
+            rows = select(rows, names).shuffle(on=target.customer)
+    blocks = partitions(rows, names).keep(partial(_code_frame, read, plans, terms, memory, at_hand))
     row_bytes = sum(8 if plan.span else 1 for plan in plans)
     is_small = row_bytes * sum(group.rows for group in target.waterfall) <= _GATHERED_BYTES
     return blocks.gathered() if is_small else blocks

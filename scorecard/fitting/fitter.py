@@ -102,7 +102,7 @@ class Fitter:
             if span := MODELS[recipe.model].span_of(classes, recipe):
                 plans.append(Plan(Key(classes.name, "distance"), classes.binning, span))
         terms = MODELS[recipe.model].dense_terms(candidates, recipe)
-        blocks = encode(counted.table, target, plans, target.read, terms, self._codes)
+        blocks = encode(counted.table, target, plans, target.read, terms, self._codes, counted.at_hand)
         totals = candidates[0].tally.summed() if candidates else blocks.total(_totals)
         return CodedSample(blocks, totals, target)
 

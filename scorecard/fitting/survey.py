@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from msgspec.structs import replace
 
 from scorecard.binning.census import THREADED_ROWS, take_census
@@ -16,7 +15,7 @@ from scorecard.blocks.threads import in_threads
 from scorecard.card.recipe import Recipe
 from scorecard.data.columns import Column, as_printed, with_levels
 from scorecard.data.declaration import find_target
-from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions, select
+from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions
 from scorecard.data.outcome import Target
 from scorecard.errors import DataError, warn
 from scorecard.fitting.interpretation.reading import Interpretation, interpret
@@ -39,13 +38,14 @@ _NAMES_IN_NOTE = 8
 class Survey:
     """Every column but the target, the weights and the customer is in `values` or in `unusable`.
 
-    `overridden` has the verdicts that keep= set aside. `table` has the counted columns and the target's.
-    In memory its text is already reduced to levels, so later passes should read it, not the caller's.
+    `overridden` has the verdicts that keep= set aside. If `table` is in memory, its counted columns
+    are also `at_hand`, with their text reduced to levels, and later passes should read those.
     """
 
     recipe: Recipe
     target: Target
     table: Rows
+    at_hand: dict[str, Column]
     values: dict[str, Values]
     unusable: dict[str, Verdict]
     overridden: dict[str, Verdict]
@@ -96,11 +96,14 @@ def survey(rows: Rows, recipe: Recipe, memo: Memo | None = None) -> Survey:
     target, counted = memo[population]
 
     columns = memo.setdefault("columns", {})
-    columns |= columns_of(table, [name for name in {*names, *target.columns} if name not in columns])
+    columns |= columns_of(table, [name for name in names if name not in columns])
     unusable = _not_counted(recipe, target, headers, {name: columns[name] for name in names})
     statements = [Statement.of(name, columns[name], recipe) for name in names if name not in unusable]
-    prepared = _prepared(table, statements, target, columns, memo)
-    _count(prepared, target, statements, counted)
+    at_hand = {} if is_dask(table) else _levelled(statements, columns, memo, len(table))
+    if requests := [stated.request for stated in statements if stated.request not in counted]:
+        wanted = [request.name for request in requests if request.name not in at_hand]
+        blocks = partitions(table, [*wanted, *target.columns])
+        counted |= dict(zip(requests, blocks.total(partial(take_census, target, requests, at_hand=at_hand))))
     _interpret(statements, counted)
 
     values, overridden = {}, {}
@@ -115,7 +118,7 @@ def survey(rows: Rows, recipe: Recipe, memo: Memo | None = None) -> Survey:
     if all(unusable.get(name) in (signs.EMPTY, signs.CONSTANT) for name in names):
         causes = "; ".join(f"{name!r} is {unusable[name].reason}" for name in names[:5])
         raise DataError(f"No column can be a predictor: {causes}. Add others, or override with keep=.")
-    return Survey(_with_needed_codes(recipe, values), target, prepared, values, unusable, overridden)
+    return Survey(_with_needed_codes(recipe, values), target, table, at_hand, values, unusable, overridden)
 
 
 def _not_counted(
@@ -133,26 +136,17 @@ def _not_counted(
     return verdicts
 
 
-def _prepared(
-    table: Rows, statements: list[Statement], target: Target, columns: dict[str, Column], memo: Memo
-) -> Rows:
-    """The columns to count and the target's. In memory, each text is reduced to levels once."""
-    names = [*(stated.name for stated in statements), *target.columns]
-    if is_dask(table):
-        return select(table, names)
+def _levelled(
+    statements: list[Statement], columns: dict[str, Column], memo: Memo, rows: int
+) -> dict[str, Column]:
+    """The columns to count, with each text reduced to levels once."""
     keys = {stated.name: (stated.name, stated.decimal or ".") for stated in statements if stated.is_text}
     levelled = memo.setdefault("levels", {})
     new = [key for key in keys.values() if key not in levelled]
-    encoded = in_threads(lambda key: with_levels(columns[key[0]], key[1]), new, len(table) > THREADED_ROWS)
+    encoded = in_threads(lambda key: with_levels(columns[key[0]], key[1]), new, rows > THREADED_ROWS)
     levelled |= dict(zip(new, encoded))
-    arrays = {name: (levelled[keys[name]] if name in keys else columns[name]).array for name in names}
-    return pd.DataFrame(arrays, index=table.index, copy=False)
-
-
-def _count(table: Rows, target: Target, statements: list[Statement], counted: Memo) -> None:
-    if requests := [stated.request for stated in statements if stated.request not in counted]:
-        blocks = partitions(table, [*(request.name for request in requests), *target.columns])
-        counted |= dict(zip(requests, blocks.total(partial(take_census, target, requests))))
+    numbers = {stated.name: columns[stated.name] for stated in statements}
+    return numbers | {name: levelled[key] for name, key in keys.items()}
 
 
 def _interpret(statements: list[Statement], counted: Memo) -> None:

@@ -16,9 +16,9 @@ def test_a_memo_recounts_only_the_column_whose_request_changed(monkeypatch):
     first = surveys.survey(rows, recipe, memo)
     take_census = surveys.take_census
 
-    def recording(target, requests, frame):
+    def recording(target, requests, frame, **options):
         asked.extend(request.name for request in requests)
-        return take_census(target, requests, frame)
+        return take_census(target, requests, frame, **options)
 
     monkeypatch.setattr(surveys, "take_census", recording)
     edited = recipe.replace(

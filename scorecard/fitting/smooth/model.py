@@ -190,9 +190,8 @@ class _Descent:
         summed_freedom = np.bincount(group, freedom[is_shared], groups)
         updated = (summed_squares + PULL * self.typical_variance) / (summed_freedom + PULL)
         self.shared_variance = np.minimum(updated, _MOST_VARIANCE)
-        self.typical_variance = float(
-            np.exp(np.log(self.shared_variance[np.bincount(group, minlength=groups) > 0]).mean())
-        )
+        has_shared_terms = np.bincount(group, minlength=groups) > 0
+        self.typical_variance = float(np.exp(np.log(self.shared_variance[has_shared_terms]).mean()))
         self.variance[is_shared] = self.shared_variance[group]
 
     def residual_after(self, step: Floats, unit: Floats) -> Floats:
