@@ -1,8 +1,4 @@
-"""Where the parts of a card's file do not fit together.
-
-Points that were edited by hand are no such fault: the card then has another fingerprint, says so when it is
-printed, and fails the cross-check.
-"""
+"""Where the parts of a card's file do not fit together."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -11,6 +7,7 @@ import numpy as np
 
 from scorecard.binning.bins import Binning, range_bins
 from scorecard.blocks.arrays import Matrix
+from scorecard.card.arithmetic import wrong_numbers
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Counts, Feature
 
@@ -136,6 +133,22 @@ def _of_records(card: CardContent) -> Iterator[str]:
         yield "its counts of applicants without an outcome"
 
 
+def _of_recipe(card: CardContent, feature: Feature) -> Iterator[str]:
+    """A change to the recipe in a card's file changes no score, so it must not seem to."""
+    recipe, binning = card.recipe, feature.binning
+    cuts = {cut for cut in recipe.bins.get(feature.name, ()) if isinstance(cut, float)}
+    if cuts and binning.is_numeric and cuts != set(binning.cuts):
+        yield "the recipe and the cuts"
+    set_points = {feature.points[index] - feature.offset for index in feature.fixed}
+    if set_points != set(recipe.points.get(feature.name, {}).values()):
+        yield "the recipe and the set points"
+    worst = max(shift for shift, rows in zip(feature.log_odds, feature.counts.tally.rows) if rows)
+    if not feature.slope and abs(feature.log_odds[-1] - (worst if recipe.unseen == "worst" else 0)) > 1e-6:
+        yield "the recipe and the unseen row"
+    if card.base_points if card.scale.spread_base else feature.offset:
+        yield "the scale and the spread base points"
+
+
 def contradictions(card: CardContent) -> Iterator[str]:
     """The parts that disagree. Take only the first: each check relies on those before it."""
     development = card.development
@@ -145,3 +158,6 @@ def contradictions(card: CardContent) -> Iterator[str]:
         yield from (f"{part} of {feature.name!r}" for part in _of_feature(feature, development.counts))
     yield from _of_estimates(card)
     yield from _of_records(card)
+    yield from wrong_numbers(card)
+    for feature in card.features:
+        yield from (f"{part} of {feature.name!r}" for part in _of_recipe(card, feature))

@@ -43,7 +43,8 @@ def load(path: PathLike) -> Card:
         raise CardFileError(f"The card {path} is damaged: {error}. Restore it from a copy.") from error
     if parts := next(contradictions(card), None):
         raise CardFileError(
-            f"The card {path} is damaged: {parts} do not fit together. Restore it from a copy."
+            f"The card {path} is damaged: {parts} do not fit together. Restore it from a copy. "
+            "To change a card, edit its recipe and fit again."
         )
     return from_format_1(card) if card.format == 1 else card
 

@@ -2,18 +2,16 @@
 
 from textwrap import fill
 
-import numpy as np
 import pandas as pd
 
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
 from scorecard.card.tables import candidate_table
 from scorecard.card.wording import grade_words, policy_words
-from scorecard.text import joined, lines, p_value, shown
+from scorecard.text import lines, p_value, shown
 
 _REASONS_SHOWN = 15
 _NAMES_SHOWN = 20
-_ROUNDING = 0.501
 
 
 def summary(card: CardContent) -> str:
@@ -81,27 +79,11 @@ def _policy(card: CardContent) -> list[str]:
 
 
 def _notes_on_points(card: CardContent) -> list[str]:
-    notes = [
+    return [
         f"With the base spread, a neutral bin of {feature.name} has {feature.offset} points."
         for feature in card.features
         if feature.fixed and feature.offset
     ]
-    if edited := _edited_parts(card):
-        notes.append(
-            f"The points of {joined(edited)} do not follow from the estimates, so scores and probabilities "
-            "disagree. The card's file was edited: restore it, and use set_points instead."
-        )
-    return notes
-
-
-def _edited_parts(card: CardContent) -> list[str]:
-    """The variables, and the base, whose points are not their log-odds rounded."""
-    base_points = card.base_points + sum(feature.offset for feature in card.features)
-    errors = {"the base": abs(base_points - card.scale.score(card.base_log_odds))}
-    for feature in card.features:
-        exact = feature.offset - card.scale.factor * np.array(feature.log_odds)
-        errors[feature.name] = np.abs(exact - feature.points).max()
-    return [name for name, error in errors.items() if error > _ROUNDING]
 
 
 def _left_out(reasons: "pd.Series[str]") -> list[str]:

@@ -56,7 +56,6 @@ def test_every_format_opens_whole(path, tmp_path):
     assert sc.load(again) == card
     assert holds(json.loads(again.read_bytes()), json.loads(path.read_bytes()) | {"format": 2})
     assert card.fingerprint in repr(card)
-    assert "edited:" not in repr(card)
 
 
 def test_format_1_gains_what_its_counts_tell():
@@ -116,6 +115,18 @@ def groups_of(content):
         lambda card: ranges_of(card)["counts"]["rows"][0].pop(),
         lambda card: setitem(ranges_of(card)["counts"]["rows"][1], 0, 1.0),
         lambda card: groups_of(card)[0]["values"].append(groups_of(card)[1]["values"][0]),
+        lambda card: setitem(ranges_of(card)["points"], 0, ranges_of(card)["points"][0] + 2),
+        lambda card: setitem(ranges_of(card)["log_odds"], 0, ranges_of(card)["log_odds"][0] + 1e-3),
+        lambda card: setitem(ranges_of(card)["woe"], 0, 3.0),
+        lambda card: setitem(card["estimates"]["coef"], 1, 3.0),
+        lambda card: card.update(base_points=card["base_points"] + 1),
+        lambda card: card.update(base_log_odds=card["base_log_odds"] + 1e-3),
+        lambda card: card["recipe"]["scale"].update(pdo=40),
+        lambda card: card["recipe"]["scale"].update(spread_base=True),
+        lambda card: card["recipe"].update(bad_rate=0.01),
+        lambda card: card["recipe"].update(unseen="worst"),
+        lambda card: card["recipe"].update(points={"age": {"30": 0}}),
+        lambda card: card["recipe"].update(bins={"age": [33.3]}),
     ],
 )
 def test_a_file_that_contradicts_itself_is_refused(cards, past, tmp_path, damage):
@@ -150,15 +161,24 @@ def test_an_unusable_file_says_why(saved, damage, message):
         sc.load(saved)
 
 
-def test_the_fingerprint_follows_the_points_and_not_the_labels(saved):
+def test_the_fingerprint_follows_the_bins_and_not_the_labels(saved):
     original, content = sc.load(saved).fingerprint, json.loads(saved.read_bytes())
     content["recipe"]["labels"] = {"age": "Age"}
     saved.write_text(json.dumps(content))
     assert sc.load(saved).fingerprint == original
-    content["features"][0]["points"][0] += 1
+    groups_of(content)[0]["values"].append("boat")
     saved.write_text(json.dumps(content))
     assert sc.load(saved).fingerprint != original
-    assert "file was edited" in " ".join(repr(sc.load(saved)).split())
+
+
+@pytest.mark.parametrize("part", ["points", "log_odds", "centre"])
+def test_an_edited_slope_is_refused(cards, tmp_path, part):
+    path = cards["linear"].save(tmp_path / "card.json")
+    content = json.loads(path.read_bytes())
+    ranges_of(content)["slope"][part] *= 1.01
+    path.write_text(json.dumps(content))
+    with pytest.raises(sc.CardFileError, match=r"slope.* of 'age' do not fit together"):
+        sc.load(path)
 
 
 def test_a_failed_write_leaves_the_earlier_file(saved, monkeypatch):
