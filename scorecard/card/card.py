@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -20,6 +19,7 @@ from scorecard.card.policy import DECISIONS, Cutoff, first_met, grade_positions,
 from scorecard.card.ranges import OutOfRange, refuse_other_units
 from scorecard.card.reasons import MOST_REASONS, Method, mean_points_near, points_by_score, ranked_reasons
 from scorecard.card.record import Anchor
+from scorecard.card.saving import CARD_FILE, as_json
 from scorecard.card.summary import summary
 from scorecard.card.uncertainty import log_odds_error
 from scorecard.card.unseen import announce_unseen, value_text
@@ -27,7 +27,7 @@ from scorecard.data.frames import Rows, as_table, find_columns, partitions, per_
 from scorecard.data.outcome import APPLICANTS
 from scorecard.data.rules import Rule
 from scorecard.errors import OptionError, require_choice
-from scorecard.files.atomic import PathLike, write_text
+from scorecard.files.atomic import PathLike
 from scorecard.logistic.inference import Z_95
 from scorecard.logistic.loss import sigmoid
 
@@ -442,9 +442,12 @@ class Card(CardContent, frozen=True, kw_only=True):
         return moved(card, card.recalibration - self.recalibration)
 
     def save(self, path: PathLike) -> Path:
-        """Write the card to `path`, a .json file, atomically, and return the path. `sc.load` opens it."""
-        text = msgspec.json.format(msgspec.json.encode(self), indent=1).decode()
-        return write_text(path, text + "\n", (".json",))
+        """Write the card to `path`, a .json file, atomically, and return the path. `sc.load` opens it.
+
+        An earlier card is replaced; one that shows changes by hand is first copied to `NAME.1`. Any other
+        file is refused.
+        """
+        return CARD_FILE.write(path, as_json(self))
 
     def __repr__(self) -> str:
         return summary(self)

@@ -17,7 +17,8 @@ from scorecard.card.options import Options, Reason, StatedTrend, Value, option_i
 from scorecard.data.categories import category_text
 from scorecard.data.frames import Rows
 from scorecard.errors import OptionError, require_choice
-from scorecard.files.atomic import PathLike, write_text
+from scorecard.files.atomic import PathLike
+from scorecard.files.overwriting import RECIPE_FILE, sealed
 
 EVERY = "*"
 """The key under which `special` and `trend` hold what was stated for every variable."""
@@ -105,8 +106,11 @@ class Recipe(Options, frozen=True, kw_only=True):
         return msgspec.toml.encode(stated).decode()
 
     def save(self, path: PathLike) -> Path:
-        """Write the recipe to `path` as TOML, atomically, and return the path."""
-        return write_text(path, self.to_toml(), (".toml",))
+        """Write the recipe to `path` as TOML, atomically, and return the path.
+
+        A recipe in the way that was edited is first copied to `NAME.1`. Any other file is refused.
+        """
+        return RECIPE_FILE.write(path, sealed(self.to_toml(), "# {}"))
 
 
 Recipe.__doc__ = with_option_docs(Recipe.__doc__)

@@ -1,6 +1,5 @@
 """The commands that build a card: demo, fit, policy and bins."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,19 +22,18 @@ from scorecard.cli.options import (
 from scorecard.cli.outputs import (
     CARD,
     HOLDOUT,
-    PAGE_SUFFIXES,
+    HOLDOUT_FILE,
     RECIPE,
     REVIEW,
     Saver,
     announce,
     is_same,
     require_apart,
-    require_own,
-    write_together,
 )
 from scorecard.cli.terminal import show, working
-from scorecard.errors import OptionError, ScorecardError, listed, warn
-from scorecard.files.atomic import set_aside
+from scorecard.errors import OptionError, listed, warn
+from scorecard.files.atomic import all_or_none
+from scorecard.files.overwriting import PAGE_FILE
 
 if TYPE_CHECKING:
     from scorecard.card.card import Card
@@ -60,7 +58,7 @@ def demo(out: Folder = REPORTS / "demo") -> None:
     from scorecard.cli.evidence import gini_lines
     from scorecard.cli.holdout import split
 
-    require_own(out / REVIEW, PAGE_SUFFIXES)
+    PAGE_FILE.require_own(out / REVIEW)
     with working() as progress:
         parts = split(sc.demo_data(), HoldoutOptions("0.2"))
         card = sc.fit(
@@ -96,15 +94,16 @@ def fit(
     file: FileOptions,
 ) -> None:
     """Build a card from past loans, and write its review."""
+    from scorecard.card.saving import CARD_FILE
     from scorecard.cli.evidence import gini_lines, held_out_samples, report_options, serious_lines
     from scorecard.cli.holdout import holdout_saver, split, without_period
     from scorecard.cli.inputs import rows_to_fit
     from scorecard.cli.recipes import without_incumbent
 
     folder, page_file = _folder_and_page(out)
-    require_own(folder / CARD, [".json"])
+    CARD_FILE.require_own(folder / CARD)
     if not no_report:
-        require_own(page_file, PAGE_SUFFIXES)
+        PAGE_FILE.require_own(page_file)
     for path in folder / CARD, folder / RECIPE, folder / HOLDOUT, page_file:
         require_apart(path, [data, record.templates, *(review.test or [])])
     with working() as progress:
@@ -231,7 +230,7 @@ def _policy_lines(card: "Card") -> list[str]:
 
 
 def _folder_and_page(out: Path) -> tuple[Path, Path]:
-    if out.suffix.lower() in PAGE_SUFFIXES:
+    if out.suffix.lower() in PAGE_FILE.suffixes:
         return out.parent, out
     if out.expanduser().is_file() or out.suffix.lower() in (".json", ".toml", ".csv", ".xlsx", ".pdf"):
         raise OptionError(
@@ -254,28 +253,22 @@ def _is_recipe_in_place(given: Path | None, out: Path, recipe: "Recipe") -> bool
     return True
 
 
-def _keep_edited_recipe(folder: Path, successor: "Recipe") -> None:
-    """A recipe is the user's work unless it is word for word that of the card beside it."""
-    path = (folder / RECIPE).expanduser()
-    if not path.is_file():
-        return
-    generated = [successor.to_toml()]
-    with suppress(ScorecardError):
-        generated.append(sc.load(folder / CARD).recipe.to_toml())
-    if path.read_text(encoding="utf-8", errors="replace") not in generated:
-        warn(f"{folder / RECIPE} was edited, but not given with --recipe. It is kept as {set_aside(path)}.")
-
-
 def _deliver(folder: Path, card: "Card", savers: dict[Path, Saver], results: list[str]) -> None:
-    if folder / RECIPE in savers:
-        _keep_edited_recipe(folder, card.recipe)
     has_earlier_card = (folder / CARD).expanduser().exists()
     outdated = [folder / HOLDOUT, folder / REVIEW] if has_earlier_card else []
     _write({folder / CARD: card.save} | savers, outdated, [repr(card), "", *filter(None, results)])
 
 
 def _write(savers: dict[Path, Saver], outdated: list[Path], lines: list[str]) -> None:
-    removed = write_together(savers, outdated)
+    """Write all the files or none, and remove the `outdated` ones that have no successor."""
+    removed = [path for path in outdated if path not in savers and path.expanduser().exists()]
+    with all_or_none():
+        for path, save in savers.items():
+            save(path)
+        for path in removed:
+            (HOLDOUT_FILE if path.name == HOLDOUT else PAGE_FILE).keep_if_edited(path)
+    for path in removed:
+        path.expanduser().unlink()
     show("\n".join(lines))
     announce(*savers)
     for path in removed:

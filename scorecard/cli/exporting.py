@@ -1,7 +1,6 @@
 """The command that hands a card to other systems."""
 
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,11 +9,13 @@ from typer import Option
 import scorecard as sc
 from scorecard.cli.notation import pairs, split_names
 from scorecard.cli.options import CardFile, Method
-from scorecard.cli.outputs import Saver, announce, require_apart, require_own, write_together
+from scorecard.cli.outputs import announce, require_apart
 from scorecard.errors import OptionError
-from scorecard.files.atomic import write_text
+from scorecard.files.atomic import all_or_none
+from scorecard.files.overwriting import TextFormat
 
-_SUFFIXES = (".sql", ".pmml", ".xml", ".xlsx")
+# A query or PMML file has no seal, as it must be exactly what the library returns.
+_EXPORT_FILE = TextFormat((".sql", ".pmml", ".xml", ".xlsx"))
 
 
 def export(
@@ -57,12 +58,12 @@ def export(
     for path in paths:
         require_apart(path, [card_path(card)])
     for path in out or []:
-        if path.suffix.lower() not in _SUFFIXES:
+        if path.suffix.lower() not in _EXPORT_FILE.suffixes:
             raise OptionError(
                 f"Cannot export to {path}. End the name with .sql, .pmml or .xlsx; "
                 "for test rows, use --trial-rows."
             )
-        require_own(path, _SUFFIXES)
+        _EXPORT_FILE.require_own(path)
     if trial_rows:
         require_writable(trial_rows, "fingerprint")
     loaded = open_card(card)
@@ -74,17 +75,16 @@ def export(
     def query() -> str:
         return sc.to_sql(loaded, table, dialect, columns=passed, reasons=reasons, codes=codes, **shared)
 
-    def save(path: Path) -> Path:
-        if path.suffix.lower() == ".xlsx":
-            return sc.to_excel(loaded, path, method=shared["method"])
-        return write_text(path, query() if path.suffix.lower() == ".sql" else sc.to_pmml(loaded, **shared))
-
-    savers: dict[Path, Saver] = dict.fromkeys(out or [], save)
-    if trial_rows:
-        savers[trial_rows] = partial(
-            write, sc.trial_rows(loaded, text=as_text, method=shared["method"]).rename(columns=renamed)
-        )
+    with all_or_none():
+        for path in out or []:
+            if path.suffix.lower() == ".xlsx":
+                sc.to_excel(loaded, path, method=shared["method"])
+            else:
+                is_query = path.suffix.lower() == ".sql"
+                _EXPORT_FILE.write(path, query() if is_query else sc.to_pmml(loaded, **shared))
+        if trial_rows:
+            trials = sc.trial_rows(loaded, text=as_text, method=shared["method"])
+            write(trials.rename(columns=renamed), trial_rows)
     if not paths:
         sys.stdout.buffer.write(query().encode() + b"\n")  # An escaped letter would change the query.
-    write_together(savers)
     announce(*paths)

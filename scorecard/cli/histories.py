@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,10 +10,11 @@ from typer import Argument, Option
 
 import scorecard as sc
 from scorecard.cli.options import REPORTS, FileOptions, RecordOptions, stated
-from scorecard.cli.outputs import announce, page_path, require_apart, write_together
+from scorecard.cli.outputs import announce, page_path, require_apart
 from scorecard.cli.terminal import show, working
 from scorecard.errors import DataError, OptionError, warn
-from scorecard.files.atomic import foreign_file, write_text
+from scorecard.files.atomic import all_or_none
+from scorecard.files.overwriting import TextFormat
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from scorecard.population.vintages import Vintages
 
 _WINDOW = "outcome_window"
+_STUDY_FILE = TextFormat((".json",), rb'^{"history":".*","options":', lambda content: True)
 
 
 @dataclass(frozen=True)
@@ -87,17 +88,15 @@ def vintages(
         require_apart(outcomes, [history, join])
         require_writable(outcomes, _WINDOW)
     study = Study(str(history.expanduser().absolute()), options, file)
-    note = partial(write_text, text=msgspec.json.encode(study).decode() + "\n")
-    if (earlier := path.with_suffix(".json")).expanduser().exists():
-        try:
-            Study.load(earlier)
-        except OptionError:
-            raise foreign_file(earlier) from None
+    study_file = path.with_suffix(".json")
+    _STUDY_FILE.require_own(study_file)
     with working() as progress:
         progress("Reading")
         result = study.result()
         page = sc.report(result, progress=progress, **stated(record))
-        write_together({path: page.save, earlier: note})
+        with all_or_none():
+            page.save(path)
+            _STUDY_FILE.write(study_file, msgspec.json.encode(study).decode() + "\n")
     show(result)
     announce(path)
     if outcomes:
@@ -108,7 +107,7 @@ def vintages(
         if join:
             fitting = ["fit", str(outcomes), "--target", "outcome", "--bad", "bad", "--good", "good"]
             by_customer = ["--customer", customer] if customer else []
-            show(f"Next: scorecard {shlex.join([*fitting, *by_customer, '--vintages', str(earlier)])}")
+            show(f"Next: scorecard {shlex.join([*fitting, *by_customer, '--vintages', str(study_file)])}")
         else:
             show("It has no predictors yet. To add the applications' columns, give their file with --join.")
 

@@ -10,10 +10,9 @@ from scorecard.card.card import Card
 from scorecard.card.recipe import Recipe
 from scorecard.cli.notation import share_of
 from scorecard.cli.options import HoldoutOptions
-from scorecard.cli.outputs import HOLDOUT, Saver
+from scorecard.cli.outputs import HOLDOUT, HOLDOUT_FILE, Saver
 from scorecard.data.frames import Rows, find_columns, is_dask
 from scorecard.errors import CardFileError, DataError, OptionError, ScorecardError, warn
-from scorecard.files.atomic import write_text
 from scorecard.population import holdout
 from scorecard.population.holdout import Split
 from scorecard.population.sample import Sample
@@ -67,7 +66,7 @@ def without_period(recipe: Recipe, parts: Split) -> Recipe:
 
 def holdout_saver(card: Card, rows: Rows, options: HoldoutOptions) -> Saver:
     record = _HoldoutRecord(card.fingerprint, options, len(rows), list(rows.columns))
-    return partial(write_text, text=msgspec.json.encode(record).decode() + "\n")
+    return partial(HOLDOUT_FILE.write, text=msgspec.json.encode(record).decode() + "\n")
 
 
 def _record_of(card: Card, card_file: Path) -> _HoldoutRecord | None:

@@ -21,7 +21,7 @@ from scorecard.cli.options import (
     ReviewOptions,
     stated,
 )
-from scorecard.cli.outputs import CARD, announce, page_path, write_together
+from scorecard.cli.outputs import CARD, announce, page_path
 from scorecard.cli.terminal import show, working
 from scorecard.errors import OptionError, warn
 
@@ -50,7 +50,7 @@ def report(
         tests = held_out_samples(loaded, parts, review, file)
         arguments = report_options(rows, review, record)
         page = sc.report(loaded, parts.fitting, tests or None, progress=progress, **arguments)
-        write_together({path: page.save})
+        page.save(path)
     for line in serious_lines(page):
         show(line)
     announce(path)
@@ -83,7 +83,7 @@ def monitor(
             warn(f"{data} includes the fitting sample, which flatters the card. {remedy}")
         progress("Measuring")
         result = sc.monitor(loaded, rows, period, oversampled=oversampled)
-        write_together({path: sc.report(result, progress=progress, **stated(record)).save})
+        sc.report(result, progress=progress, **stated(record)).save(path)
     show(result)
     announce(path)
 
@@ -137,7 +137,7 @@ def compare(
             rows if parts.test is None else parts.test,
             **{name: value for name, value in options.items() if value is not None},
         )
-        write_together({path: sc.report(result, progress=progress, **stated(record)).save})
+        sc.report(result, progress=progress, **stated(record)).save(path)
     show(result)
     announce(path)
 

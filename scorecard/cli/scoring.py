@@ -18,7 +18,7 @@ from scorecard.cli.options import (
     RecordOptions,
     stated,
 )
-from scorecard.cli.outputs import announce, page_path, require_apart, write_together
+from scorecard.cli.outputs import announce, page_path, require_apart
 from scorecard.cli.terminal import show, working
 
 
@@ -78,6 +78,6 @@ def explain(
         )
         result = sc.applicant(loaded, applicant, cutoff)
         who = result.who or f"row {applicant.index[0]:,} of {data.name}"
-        write_together({path: sc.explanation(loaded, applicant, cutoff, who=who, **stated(record)).save})
+        sc.explanation(loaded, applicant, cutoff, who=who, **stated(record)).save(path)
     show(f"Row {applicant.index[0]:,}\n{result}")
     announce(path)

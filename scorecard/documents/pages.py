@@ -21,7 +21,8 @@ from scorecard.documents.sections.review import APPENDIX, BODY, review_sections
 from scorecard.documents.sections.verdicts import About
 from scorecard.documents.vintages import vintage_sections
 from scorecard.errors import OptionError, listed, require_choice
-from scorecard.files.atomic import PathLike, require_extension, write_office, write_text
+from scorecard.files.atomic import PathLike, write_office
+from scorecard.files.overwriting import PAGE_FILE, sealed
 from scorecard.population.segments import Columns
 from scorecard.population.vintages import Vintages
 from scorecard.review.comparison import Comparison
@@ -80,11 +81,11 @@ class Page:
         ----------
         path : str or path
             Its extension chooses the format: .html (or .htm), or .docx for Word. Any other is refused, and
-            so is a Word file in the way that came from elsewhere or was edited since.
+            so is a file in the way that came from elsewhere, or a Word file that was edited since. An HTML
+            page that was edited is first copied to `NAME.1`.
         """
-        require_extension(path, (".html", ".htm", ".docx"))
         if Path(path).suffix.lower() != ".docx":
-            return write_text(path, self.html)
+            return PAGE_FILE.write(path, self.html)
         from scorecard.documents.word.writer import to_word
 
         return write_office(
@@ -107,7 +108,7 @@ def _page(
     card = variables.get("card")
     document = Document(kind, _KICKERS[kind], title, sections, footer(card) if card else title)
     html = to_html(document, house.folder, _TEMPLATE_VARIABLES | variables)
-    return Page(title, html, variables.get("findings"), document, house)
+    return Page(title, sealed(html), variables.get("findings"), document, house)
 
 
 def _title(card: Card | None, name: str | None) -> str:

@@ -6,17 +6,17 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import count
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from scorecard.errors import OptionError, ScorecardError
 
 PathLike = str | os.PathLike[str]
 
-OFFICE_SUFFIXES = (".xlsx", ".docx")
 # The date of every part of the archive. Other programs set their own, so it marks an untouched file.
 _OWN_DATE = (2000, 2, 20, 20, 2, 20)
+_pending: ContextVar[ExitStack | None] = ContextVar("pending", default=None)
 
 
 def require_extension(path: PathLike, suffixes: Sequence[str]) -> None:
@@ -49,8 +49,7 @@ def require_own_office_file(path: PathLike) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` once the block has ended without an error."""
+def _scratch_for(path: PathLike) -> Iterator[Path]:
     target = Path(path).expanduser().resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -64,10 +63,25 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise ScorecardError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def write_text(path: PathLike, text: str, suffixes: Sequence[str] = ()) -> Path:
-    """Write UTF-8 text under a name with one of the format's extensions, and return where."""
-    if suffixes:
-        require_extension(path, suffixes)
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` once the block has ended without an error."""
+    with ExitStack() as own:
+        yield own.enter_context(_scratch_for(path))
+        if pending := _pending.get():
+            pending.push(own.pop_all())
+
+
+@contextmanager
+def all_or_none() -> Iterator[None]:
+    """No file that is written in the block takes its place until the block has ended without an error."""
+    with ExitStack() as pending:
+        pending.callback(_pending.reset, _pending.set(pending))
+        yield
+
+
+def write_text(path: PathLike, text: str) -> Path:
+    """Write UTF-8 text, and return where."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
     return Path(path)
@@ -91,12 +105,3 @@ def write_office(path: PathLike, content: io.BytesIO, suffix: str) -> Path:
     with replacing(path) as scratch:
         write_marked(content, scratch)
     return Path(path)
-
-
-def set_aside(path: Path) -> Path:
-    """Copy a file that is about to be replaced to the first free name of `name.1`, `name.2` and so on."""
-    numbered = (path.with_name(f"{path.name}.{number}") for number in count(1))
-    copy = next(name for name in numbered if not name.exists())
-    with replacing(copy) as scratch:
-        shutil.copyfile(path, scratch)
-    return copy
