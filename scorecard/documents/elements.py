@@ -189,7 +189,6 @@ class Line:
     low: ArrayLike | None = None
     high: ArrayLike | None = None
     tone: Tone | None = None
-    opacity: float = 1.0
 
 
 @dataclass(frozen=True)

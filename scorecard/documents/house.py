@@ -1,11 +1,27 @@
 """A bank's house style: templates, colours and Word styles."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorecard.documents.drawing.palette import PALETTE, Palette, house_colours
 from scorecard.errors import OptionError
 from scorecard.files.atomic import PathLike
+
+Palette = Mapping[str, str]
+_PACKAGE = Path(__file__).parents[1]
+TEMPLATES = next(path for path in (_PACKAGE / "templates", _PACKAGE.parent / "templates") if path.is_dir())
+"""In the package once it is installed, and beside it in a checkout."""
+
+
+def _colours(style_sheet: Path) -> dict[str, str]:
+    """Those that are set in hexadecimal, as in `--safe: #004b87`."""
+    source = style_sheet.read_text(encoding="utf-8") if style_sheet.is_file() else ""
+    return dict(re.findall(r"--(\w+)\s*:\s*(#(?:[0-9a-fA-F]{3}){1,2})\b", source))
+
+
+PALETTE = _colours(TEMPLATES / "style.css")
+"""The colours of charts, by job. They stay distinct under colour blindness."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +47,6 @@ class House:
 
     @property
     def palette(self) -> Palette:
-        colours = dict(PALETTE)
-        for name in "style.css", "custom.css":
-            if self.folder and (self.folder / name).is_file():
-                colours |= house_colours((self.folder / name).read_text(encoding="utf-8"))
-        return colours
+        if self.folder is None:
+            return PALETTE
+        return PALETTE | _colours(self.folder / "style.css") | _colours(self.folder / "custom.css")

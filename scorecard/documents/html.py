@@ -1,5 +1,6 @@
 """A document as one self-contained HTML page. A house style may replace any template."""
 
+import inspect
 import re
 from functools import cache
 from itertools import count
@@ -13,35 +14,20 @@ from markupsafe import Markup
 
 from scorecard import text
 from scorecard.documents import charts, elements, scales
-from scorecard.documents.drawing.palette import PALETTE
 from scorecard.documents.elements import Document, Line
+from scorecard.documents.house import PALETTE, TEMPLATES
 from scorecard.documents.scales import Extent
 from scorecard.errors import OptionError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_PACKAGE = Path(__file__).parents[1]
-_BUILT_IN = [_PACKAGE / "templates", _PACKAGE.parent / "templates"]
 _SECTION_FILE = re.compile(r"(\w+/(?!glossary)[\w-]+|glossary)\.html")
-_SPELLINGS = (
-    "counted",
-    "fixed",
-    "p_value",
-    "percent",
-    "plain",
-    "precise",
-    "ratio",
-    "signed",
-    "tiny",
-    "whole",
-)
 
 
 def _section_template(name: str) -> str | None:
     """The built-in template of a section, such as review/summary.html. It only lays out the elements."""
-    found = _SECTION_FILE.fullmatch(name)
-    return found and '{{ section("' + Path(name).stem + '") }}'
+    return _SECTION_FILE.fullmatch(name) and '{{ section("' + Path(name).stem + '") }}'
 
 
 def _places(extent: Extent, values: Any, downwards: bool = False) -> list[float]:
@@ -59,10 +45,6 @@ def _path(line: Line, across: Extent, up: Extent) -> str:
             steps.append(f"{'L' if is_drawing else 'M'}{x:g} {y:g}")
         is_drawing = is_known
     return "".join(steps)
-
-
-def _longest_cell(column: elements.Column) -> int:
-    return max(len(elements.bare(cell)) for cell in column.cells)
 
 
 def _phone_layout(table: elements.Table) -> tuple[str, int]:
@@ -90,7 +72,7 @@ def _built_in() -> jinja2.Environment:
 
 def _environment(own: list[Path]) -> jinja2.Environment:
     originals = jinja2.ChoiceLoader(
-        [jinja2.FileSystemLoader(_BUILT_IN), jinja2.FunctionLoader(_section_template)]
+        [jinja2.FileSystemLoader(TEMPLATES), jinja2.FunctionLoader(_section_template)]
     )
     prefixed = jinja2.PrefixLoader({"original": originals})
     loader = jinja2.ChoiceLoader([jinja2.FileSystemLoader(own), prefixed, originals])
@@ -101,14 +83,9 @@ def _environment(own: list[Path]) -> jinja2.Environment:
         lstrip_blocks=True,
         extensions=["jinja2.ext.do"],
     )
-    jinja.filters |= {name: getattr(text, name) for name in _SPELLINGS}
+    jinja.filters |= inspect.getmembers(text, inspect.isfunction)
     jinja.filters |= {"spans": elements.spans, "bare": elements.bare, "known": pd.notna}
-    jinja.filters |= {
-        "places": _places,
-        "path": _path,
-        "longest": _longest_cell,
-        "phone_layout": _phone_layout,
-    }
+    jinja.filters |= {"places": _places, "path": _path, "phone_layout": _phone_layout}
     jinja.filters["kind"] = lambda element: type(element).__name__
     jinja.globals |= {
         "charts": charts,

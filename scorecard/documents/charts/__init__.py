@@ -56,31 +56,4 @@ variable = _drawn(effects.variable)
 vintage_curves = _drawn(vintages.vintage_curves)
 waterfall = _drawn(outcomes.waterfall)
 
-__all__ = [
-    "approval_ratios",
-    "bad_rate_by_age",
-    "bad_rate_by_period",
-    "bins",
-    "calibration",
-    "cap",
-    "cutoffs",
-    "decision_boundary",
-    "forest",
-    "gini_by_period",
-    "gradient_curve",
-    "influence",
-    "lift",
-    "loss_curve",
-    "profit",
-    "psi_by_period",
-    "reject_assumptions",
-    "reject_coverage",
-    "roc",
-    "score_change",
-    "score_drift",
-    "sizes",
-    "swaps",
-    "variable",
-    "vintage_curves",
-    "waterfall",
-]
+__all__ = [name for name, chart in globals().items() if hasattr(chart, "__signature__")]

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from scorecard.documents.drawing.lettering import TEXT_SIZE, fitted, literally, text_width, without_glyphs
-from scorecard.documents.drawing.palette import PALETTE, Palette
 from scorecard.documents.elements import Column, Ladder, Plot, bare
+from scorecard.documents.house import PALETTE, Palette
 from scorecard.documents.scales import column_extent, plot_extents, row_marks, styled_lines
 
 WIDTH = 480.0
@@ -75,7 +75,7 @@ def _plot_figure(plot: Plot, palette: Palette) -> Figure:
     handles = []
     for line, tone, dash in styled_lines(plot):
         x, y = np.asarray(line.x, float), np.asarray(line.y, float)
-        style = {"color": palette[tone], "alpha": line.opacity, "linestyle": _DASHES[dash], "linewidth": 1.3}
+        style = {"color": palette[tone], "linestyle": _DASHES[dash], "linewidth": 1.3}
         (drawn,) = axes.plot(x, y, **style | _LINES[line.style])  # type: ignore[arg-type]
         if line.low is not None and line.high is not None:
             axes.vlines(x, line.low, line.high, color=palette[tone], linewidth=0.8)

@@ -118,13 +118,9 @@ def _swaps(result: Comparison) -> Iterator[Element]:
     yield outcomes.swaps(result)
 
 
-def incumbent(result: Comparison | None) -> Iterator[Element]:
-    if result:
-        yield verdict(result.conclusion)
-        yield _side_table(result)
-        yield _curves(result)
-        yield from _swaps(result)
-        yield Items(result.notes)
+def incumbent(result: Comparison) -> list[Element]:
+    evidence = [_side_table(result), _curves(result), *_swaps(result)]
+    return [verdict(result.conclusion), *evidence, Items(result.notes)]
 
 
 def _described(side: Card | str) -> str:

@@ -74,10 +74,7 @@ def _slider(cutoffs: Cutoffs, proposed: int, proposed_word: str, caption: str) -
     return Live("review/slider.html", {"slider": slider})
 
 
-def cutoff(dossier: Dossier) -> Iterator[Element]:
-    cutoffs = dossier.cutoffs
-    if cutoffs is None:
-        return
+def cutoff(dossier: Dossier, cutoffs: Cutoffs) -> Iterator[Element]:
     scores = cutoffs.table["cutoff"]
     sentences = [
         "Applicants who score at or above the cut-off are approved.",
@@ -108,9 +105,7 @@ def cutoff(dossier: Dossier) -> Iterator[Element]:
     yield _table(cutoffs, dossier.cutoff, proposed_word, caption)
 
 
-def policy(result: Policy | None) -> Iterator[Element]:
-    if result is None:
-        return
+def policy(result: Policy) -> Iterator[Element]:
     decisions, rules = result.decisions, result.rules
     yield Items(result.sentences)
     columns = [

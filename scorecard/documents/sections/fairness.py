@@ -10,6 +10,7 @@ from scorecard.documents.charts.outcomes import approval_ratios
 from scorecard.documents.columns import estimates, with_sign, words
 from scorecard.documents.elements import Element, Heading, Items, Paragraph, Table, column
 from scorecard.review.dossier import Dossier
+from scorecard.review.fairness import Fairness
 from scorecard.text import gini, percent, quoted, signed, whole
 
 _PARTS_NAMED = 4
@@ -46,10 +47,8 @@ def _gap_table(card: Card, compared: pd.DataFrame, gaps: pd.DataFrame) -> Table:
     )
 
 
-def fairness(dossier: Dossier) -> Iterator[Element]:
-    card, result = dossier.card, dossier.fairness
-    if result is None:
-        return
+def fairness(dossier: Dossier, result: Fairness) -> Iterator[Element]:
+    card = dossier.card
     cutoff = f"{result.cutoff}, which is an illustration" if result.cutoff_assumed else result.cutoff
     sentences = [
         f"How each group in {quoted(dossier.fairness_sample)} fares at a cut-off of {cutoff}.",

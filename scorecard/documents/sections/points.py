@@ -66,8 +66,6 @@ def points(card: Card, shown: Mapping[str, VariableProfile]) -> Iterator[Element
 
 
 def worked_example(card: Card, shown: Mapping[str, VariableProfile]) -> Iterator[Element]:
-    if not shown:
-        return
     leading = next(iter(shown.values()))
     filled = [row for row in leading.seen if row.count]
     row = max(filled, key=lambda each: (each.sloped, abs(each.log_odds) * each.share))

@@ -11,9 +11,7 @@ from scorecard.review.rejects import RejectSensitivity
 from scorecard.text import percent, plain, signed, whole
 
 
-def rejects(card: Card, result: RejectSensitivity | None) -> Iterator[Element]:
-    if result is None:
-        return
+def rejects(card: Card, result: RejectSensitivity) -> Iterator[Element]:
     table = result.table
     yield Paragraph(" ".join(result.notes))
     columns = [
@@ -39,9 +37,7 @@ def rejects(card: Card, result: RejectSensitivity | None) -> Iterator[Element]:
     yield reject_coverage(result)
 
 
-def reject_points(card: Card, result: RejectSensitivity | None) -> Iterator[Element]:
-    if result is None:
-        return
+def reject_points(card: Card, result: RejectSensitivity) -> Iterator[Element]:
     yield replace(reject_assumptions(result), wide=True)
     table = result.points
     names = (f"{card.label(name)}: {bin}" for name, bin in zip(table["variable"], table["bin"]))

@@ -74,13 +74,8 @@ def _evidence(card: Card, anchors: set[str], finding: Finding) -> str:
     return finding.section if finding.section in anchors else "record"
 
 
-def _calculator(card: Card) -> Iterator[Element]:
-    if card.features:
-        yield Live("review/calculator.html", {"calculator": calculator_data(card)})
-
-
-def _vintages(result: Vintages | None) -> Iterator[Element]:
-    for index, section in enumerate(vintage_sections(result) if result else []):
+def _vintages(result: Vintages) -> Iterator[Element]:
+    for index, section in enumerate(vintage_sections(result)):
         if index:
             yield Heading(section.heading)
         yield from section.elements
@@ -91,43 +86,46 @@ def review_sections(
 ) -> list[Section]:
     """Those that have something to show. `written` is the analyst's text on the topics of governance."""
     card, shown = dossier.card, profiles(dossier.card)
-    made: dict[str, Iterable[Element]] = {
+    made: dict[str, Iterable[Element] | None] = {
         "population": summary.population(dossier),
         "validation": validation.validation(dossier),
-        "incumbent": comparison.incumbent(dossier.incumbent),
-        "cutoff": cutoffs.cutoff(dossier),
-        "policy": cutoffs.policy(dossier.policy),
+        "incumbent": dossier.incumbent and comparison.incumbent(dossier.incumbent),
+        "cutoff": dossier.cutoffs and cutoffs.cutoff(dossier, dossier.cutoffs),
+        "policy": dossier.policy and cutoffs.policy(dossier.policy),
         "grades": validation.grades(dossier),
-        "drivers": [*variables.drivers(dossier), *variables.sizes(dossier.sizes)],
-        "variables": variables.variables(dossier, shown),
         "points": points.points(card, shown),
-        "calculator": _calculator(card),
-        "fairness": fairness.fairness(dossier),
-        "rejects": rejects.rejects(card, dossier.rejects),
+        "fairness": dossier.fairness and fairness.fairness(dossier, dossier.fairness),
+        "rejects": dossier.rejects and rejects.rejects(card, dossier.rejects),
         "limitations": limits.limitations(dossier),
         "plan": limits.monitoring_plan(dossier),
         "governance": record.governance(about, written),
         "sign-off": record.sign_off(card),
         "data": [*limits.data_quality(card, dossier.quality), *variables.card_notes(card)],
-        "vintages": _vintages(vintages),
+        "vintages": vintages and _vintages(vintages),
         "selection": variables.long_list(card),
         "stability": validation.stability(dossier),
         "sensitivity": limits.sensitivity(card, dossier.sensitivity),
-        "reject-points": rejects.reject_points(card, dossier.rejects),
-        "gains": validation.gains(dossier),
-        "bins": variables.bin_details(dossier, shown),
-        "example": points.worked_example(card, shown),
+        "reject-points": dossier.rejects and rejects.reject_points(card, dossier.rejects),
+        "gains": dossier.headline and validation.gains(dossier.headline_name, dossier.headline),
         "reasons": points.reasons(card),
         "crosscheck": crosscheck.crosscheck(card, dossier.crosscheck),
         "record": record.record(card, about),
     }
-    parts = {key: list(elements) for key, elements in made.items()}
+    if card.features:
+        made |= {
+            "drivers": [*variables.drivers(dossier), *variables.sizes(dossier.sizes)],
+            "variables": variables.variables(dossier, shown),
+            "calculator": [Live("review/calculator.html", {"calculator": calculator_data(card)})],
+            "bins": variables.bin_details(dossier, shown),
+            "example": points.worked_example(card, shown),
+        }
+    parts = {key: list(elements or ()) for key, elements in made.items()}
     parts["summary"] = list(summary.summary(dossier, about, partial(_evidence, card, _anchors(parts))))
     # Grades are for the meeting only if they are the card's own master scale.
     appendix = set(APPENDIX) if card.grades else {*APPENDIX, "grades"}
     sections = [
         Section(key, heading, parts[key], appendix=key in appendix, on_screen=key == "calculator")
         for key, heading in (BODY | APPENDIX).items()
-        if parts[key]
+        if parts.get(key)
     ]
     return [*sorted(sections, key=lambda section: section.appendix), glossary("review")]

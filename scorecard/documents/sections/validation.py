@@ -1,6 +1,7 @@
 """How well the card ranks and predicts, and whether its applicants are stable."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -131,19 +132,14 @@ def grades(dossier: Dossier) -> Iterator[Element]:
         yield _grade_table(result, dossier.thresholds)
 
 
-def gains(dossier: Dossier) -> Iterator[Element]:
-    if dossier.headline:
-        table = dossier.headline.gains
-        columns = [
-            column("Declining the riskiest", table["cumulative_share"], lambda share: percent(share, 0)),
-            column(
-                "Stops this share of bad loans",
-                table["cumulative_bad_share"],
-                lambda share: percent(share, 0),
-            ),
-            column("Lift over chance", table["cumulative_lift"], lambda lift: f"{fixed(lift, 1)}×"),
-        ]
-        yield Beside([performance.cap({dossier.headline_name: dossier.headline}), Table(columns)])
+def gains(name: str, result: Validation) -> Iterator[Element]:
+    table, rounded = result.gains, partial(percent, digits=0)
+    columns = [
+        column("Declining the riskiest", table["cumulative_share"], rounded),
+        column("Stops this share of bad loans", table["cumulative_bad_share"], rounded),
+        column("Lift over chance", table["cumulative_lift"], lambda lift: f"{fixed(lift, 1)}×"),
+    ]
+    yield Beside([performance.cap({name: result}), Table(columns)])
 
 
 def stability(dossier: Dossier) -> Iterator[Element]:

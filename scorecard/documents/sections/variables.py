@@ -40,8 +40,6 @@ _PREDICTED = "Held-out forecast"
 
 def drivers(dossier: Dossier) -> Iterator[Element]:
     card = dossier.card
-    if not card.features:
-        return
     yield Paragraph(
         "The card adds up one effect for each variable. The p-value is the chance that a useless variable "
         "would look this good. It allows for the search for bins, which makes the usual test far too easy to "
@@ -99,8 +97,6 @@ def _variable_notes(card: Card, profile: VariableProfile) -> Iterator[str]:
 
 def variables(dossier: Dossier, shown: Profiles) -> Iterator[Element]:
     card, held_out = dossier.card, _held_out_bins(dossier)
-    if not shown:
-        return
     sentences = [
         "Each chart shows how many loans fall in each bin, how many of them went bad, and how far the bin "
         "shifts the log-odds with the other variables held equal. Lines and brackets are 95% intervals."
@@ -186,8 +182,6 @@ def _forests(shown: Profiles) -> list[list[VariableProfile]]:
 
 
 def bin_details(dossier: Dossier, shown: Profiles) -> Iterator[Element]:
-    if not shown:
-        return
     card, held_out = dossier.card, _held_out_bins(dossier)
     alike = alike_bins(dict(shown), card.neighbours())
     for name, profile in shown.items():

@@ -136,9 +136,5 @@ def hexadecimal(colour: str, strength: float = 1) -> str:
     return to_hex((red, green, blue))[1:].upper()
 
 
-def shading(fill: str) -> str:
-    return f'<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/>'
-
-
-def border(side: str, colour: str, eighths: int, space: int = 0) -> str:
-    return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{space}" w:color="{colour}"/>'
+def shade(cell: Any, fill: str) -> None:
+    cell._tc.get_or_add_tcPr().append(xml(f'<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/>'))

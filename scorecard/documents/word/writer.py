@@ -18,8 +18,8 @@ from rich.cells import cell_len
 
 from scorecard.documents import elements
 from scorecard.documents.drawing.figures import WIDTH, figure_of
-from scorecard.documents.drawing.palette import Palette
 from scorecard.documents.elements import Column, Document, Element, Ladder, Plot, Span, Table, Text, bare
+from scorecard.documents.house import Palette
 from scorecard.documents.word import markup
 from scorecard.documents.word.styles import TABLE, empty_file, style_ids
 
@@ -154,7 +154,7 @@ class _Writer:
                     paragraph.paragraph_format.keep_with_next = True
                 if column.shades and column.shades[index]:
                     fill = markup.hexadecimal(self.palette["risk"], 0.7 * column.shades[index])
-                    cell._tc.get_or_add_tcPr().append(markup.xml(markup.shading(fill)))
+                    markup.shade(cell, fill)
             if source.style == "form":
                 table.rows[-1].height = Mm(13)
         self.paragraph(source.caption, "Caption" if source.caption else "Table Gap")
