@@ -19,37 +19,22 @@ def _block_tallies(
     outcome, counted = target.read(frame)
     if counted is not None:
         frame = frame[counted]
-    if periods is None:
-        return tuple(outcome.tally(each.assign(frame[each.name]), len(each.bins)) for each in binnings)
-    period = periods.assign(frame).astype(np.intp)
+    period, count = (periods.assign(frame).astype(np.intp), len(periods.labels)) if periods else (0, 1)
     return tuple(
-        outcome.tally(
-            period * len(each.bins) + each.assign(frame[each.name]), len(periods.labels) * len(each.bins)
-        )
+        outcome.tally(period * len(each.bins) + each.assign(frame[each.name]), count * len(each.bins))
         for each in binnings
     )
 
 
-def _tallies(
-    rows: Rows, target: Target, binnings: Sequence[Binning], periods: Grouping | None
+def bin_tallies(
+    rows: Rows, target: Target, binnings: Sequence[Binning], periods: Grouping | None = None
 ) -> list[Tally]:
+    """For each binning, its tally, all from one pass. With `periods`, each has its own run of the bins."""
     names = [*(binning.name for binning in binnings), *target.columns, *([periods.name] if periods else [])]
     return list(partitions(rows, names).total(partial(_block_tallies, target, binnings, periods)))
 
 
-def bin_tallies(rows: Rows, target: Target, binnings: Sequence[Binning]) -> list[Tally]:
-    """For each binning, its tally, all from one pass."""
-    return _tallies(rows, target, binnings, None)
-
-
-def period_tallies(
-    rows: Rows, target: Target, binnings: Sequence[Binning], periods: Grouping
-) -> list[dict[str, Tally]]:
-    """For each binning, its tally in every period that has loans, all from one pass."""
-
-    def by_period(tally: Tally) -> dict[str, Tally]:
-        spans = np.arange(len(tally)).reshape(len(periods.labels), -1)
-        parts = {label: tally[span] for label, span in zip(periods.labels, spans)}
-        return {label: part for label, part in parts.items() if part.rows.any()}
-
-    return list(map(by_period, _tallies(rows, target, binnings, periods)))
+def by_period(tally: Tally, periods: Grouping) -> dict[str, Tally]:
+    """The runs of such a tally, for the periods that have loans."""
+    spans = np.arange(len(tally)).reshape(len(periods.labels), -1)
+    return {label: tally[span] for label, span in zip(periods.labels, spans) if tally.rows[span].any()}

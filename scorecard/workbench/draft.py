@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -25,16 +25,8 @@ from scorecard.fitting.naming import with_data_names
 from scorecard.logistic.loss import sigmoid
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
-from scorecard.workbench.counting import bin_tallies, period_tallies
-from scorecard.workbench.manual import (
-    GAPS,
-    Cuts,
-    ManualBins,
-    extra_named,
-    held_still,
-    stepped_bins,
-    with_entry,
-)
+from scorecard.workbench.counting import bin_tallies, by_period
+from scorecard.workbench.manual import GAPS, Cuts, ManualBins, held_still, stepped_bins, with_entry
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -138,8 +130,8 @@ class Draft:
         """
         binning = self._binning(variable)
         periods = periods_in(Sample.of(self._card, self.rows), self._name(period))
-        [tallies] = period_tallies(self.rows, self._card.target, [binning], periods)
-        tables = {label: self._count_table(binning, tally) for label, tally in tallies.items()}
+        [tally] = bin_tallies(self.rows, self._card.target, [binning], periods)
+        tables = {label: self._count_table(binning, own) for label, own in by_period(tally, periods).items()}
         return pd.concat(tables, names=["period"]).reset_index("period").reset_index(drop=True)
 
     def plot(self, variable: str) -> "Figure":
@@ -247,7 +239,7 @@ class Draft:
     def join(self, variable: str, what: Code, to: Code, reason: str = "") -> "Draft":
         """Put `what`, which is `"missing"` or a special code or its name, with the bin `to`."""
         manual = self._manual(variable)
-        extra = extra_named(manual, what)
+        extra = manual.extra_named(what)
         change = f"put {category_text(what)} with {manual.binning.labels[manual.binning.find(to)]}"
         return self._joined(manual, [extra], to, change, reason)
 
@@ -255,7 +247,7 @@ class Draft:
         """Give `what`, which is `"missing"` or a special code or its name, a bin of its own again."""
         manual = self._manual(variable)
         return self._joined(
-            manual, [extra_named(manual, what)], None, f"gave {category_text(what)} its own bin", reason
+            manual, [manual.extra_named(what)], None, f"gave {category_text(what)} its own bin", reason
         )
 
     def set_reference(self, variable: str, bin: Code, reason: str = "") -> "Draft":
@@ -279,7 +271,7 @@ class Draft:
         """
         manual = self._manual(variable)
         index = manual.binning.find(bin)
-        fixed = {other: value for other, value in manual.fixed_points().items() if other != index}
+        fixed, _ = manual.points_after([index])
         change = f"points of {manual.binning.labels[index]} freed"
         if points is not None:
             fixed[index] = _whole(points)
@@ -298,10 +290,9 @@ class Draft:
         manual = self._manual(variable)
         options = manual.options(None, manual.joins({}), {}, {})
         change = f"trend set to {trend}" if trend else "trend left to the data"
-        change += _freed(manual, manual.fixed_points())
-        return self._edited(
-            manual.name, change, reason, **options, trend=with_entry(self.recipe.trend, manual.name, trend)
-        )
+        _, freed = manual.points_after(range(len(manual.binning.bins)))
+        trends = with_entry(self.recipe.trend, manual.name, trend)
+        return self._edited(manual.name, change + freed, reason, **options, trend=trends)
 
     def reset(self, variable: str, reason: str = "") -> "Draft":
         """Forget the manual bins, trend, joins, reference and points of `variable`."""
@@ -357,9 +348,9 @@ class Draft:
     ) -> "Draft":
         has_gaps = any("" in group for group in cuts_or_groups if isinstance(group, list))
         joins = manual.joins(moved, without=[GAPS] if has_gaps else [])
-        changed = manual.changed_by(cuts_or_groups)
-        options = manual.options(cuts_or_groups, joins, _points_apart(manual, changed), moved)
-        return self._edited(manual.name, change + _freed(manual, changed), reason, **options)
+        points, freed = manual.points_after(manual.changed_by(cuts_or_groups))
+        options = manual.options(cuts_or_groups, joins, points, moved)
+        return self._edited(manual.name, change + freed, reason, **options)
 
     def _joined(
         self, manual: ManualBins, extras: list[Code], to: Code | None, change: str, reason: str
@@ -375,10 +366,9 @@ class Draft:
             changed.add(host)
             joins |= dict.fromkeys(map(category_text, extras), manual.lasting(to, {}))
         is_manual = was_placed or manual.name in self.recipe.bins
-        options = manual.options(
-            manual.cuts_or_groups() if is_manual else None, joins, _points_apart(manual, changed), {}
-        )
-        return self._edited(manual.name, change + _freed(manual, changed), reason, **options)
+        points, freed = manual.points_after(changed)
+        options = manual.options(manual.cuts_or_groups() if is_manual else None, joins, points, {})
+        return self._edited(manual.name, change + freed, reason, **options)
 
     def _selection(self, name: str, keep: bool = False, exclude: bool = False) -> dict[str, list[str]]:
         def listing(names: Sequence[str], is_listed: bool) -> list[str]:
@@ -411,15 +401,6 @@ def _whole(points: object) -> int:
     if not number.is_integer():
         raise OptionError(f"Points cannot be {points!r}. Give a whole number.")
     return int(number)
-
-
-def _points_apart(manual: ManualBins, changed: Collection[int]) -> dict[int, int]:
-    return {index: points for index, points in manual.fixed_points().items() if index not in changed}
-
-
-def _freed(manual: ManualBins, changed: Collection[int]) -> str:
-    labels = [manual.binning.labels[index] for index in manual.fixed_points() if index in changed]
-    return f", which frees the points of {' and '.join(labels)}" if labels else ""
 
 
 @takes_options(DraftArguments)

@@ -13,7 +13,6 @@ from scorecard.data.numbers import NumberRule, parse_number
 from scorecard.errors import OptionError, suggestion
 
 GAPS = "missing"
-Options = dict[str, Any]
 
 
 def with_entry(entries: Mapping[str, Any], name: str, entry: Any) -> dict[str, Any]:
@@ -45,6 +44,23 @@ class ManualBins:
         ordinary = set(self.categories(bin))
         codes = [value for value in bin.values if value not in ordinary]
         return [*codes, GAPS] if bin.missing else codes
+
+    def extra_named(self, what: Code) -> Code:
+        """The special code that `what` is or names, or else the gaps."""
+        binning = self.binning
+        if what == GAPS or not category_text(what):
+            return GAPS
+        what = next((code for code, name in binning.code_names if name == what), what)
+        codes = {category_key(code): code for bin in binning.bins for code in self.extras(bin)}
+        if category_key(what) in codes:
+            return codes[category_key(what)]
+        bin = binning.bins[binning.find(what)]
+        if bin.kind == "special" and len(bin.values) == 1:
+            return bin.values[0]
+        raise OptionError(
+            f"Variable {self.name!r} cannot have {what!r} joined to another bin: only missing and "
+            "special codes can. Declare it in special= first."
+        )
 
     def groups(self) -> list[list[str]]:
         return list(filter(None, map(self.categories, self.binning.bins)))
@@ -90,10 +106,13 @@ class ManualBins:
         is_range = self.binning.bins[index].kind == "range"
         return self.binning.labels[index] if is_range else category_text(self.anchor(index))
 
-    def fixed_points(self) -> dict[int, int]:
-        """The points that were set by judgement, by bin."""
+    def points_after(self, changed: Collection[int]) -> tuple[dict[int, int], str]:
+        """The points set by judgement that outlast a change of these bins, and words on those it frees."""
         stated = self.recipe.points.get(self.name, {})
-        return {self.binning.find(where): points for where, points in stated.items()}
+        fixed = {self.binning.find(where): points for where, points in stated.items()}
+        kept = {index: points for index, points in fixed.items() if index not in changed}
+        freed = " and ".join(self.binning.labels[index] for index in fixed if index in changed)
+        return kept, freed and f", which frees the points of {freed}"
 
     def changed_by(self, cuts_or_groups: Sequence[Any]) -> set[int]:
         """The bins that these cuts or groups do away with."""
@@ -111,7 +130,7 @@ class ManualBins:
         joins: Mapping[str, Code],
         points: Mapping[int, int],
         moved: Mapping[int, Code],
-    ) -> Options:
+    ) -> dict[str, Any]:
         """The recipe's options with these for the variable. Without cuts or groups, its bins are searched."""
         recipe = self.recipe
         reference = recipe.reference.get(self.name)
@@ -175,24 +194,6 @@ class Cuts:
             return sorted(cuts)
         edges = sorted({0, *map(int, cuts), len(self.order)})
         return [self.order[start:stop] for start, stop in pairwise(edges)]
-
-
-def extra_named(manual: ManualBins, what: Code) -> Code:
-    """The special code that `what` is or names, or else the gaps."""
-    binning = manual.binning
-    if what == GAPS or not category_text(what):
-        return GAPS
-    what = next((code for code, name in binning.code_names if name == what), what)
-    codes = {category_key(code): code for bin in binning.bins for code in manual.extras(bin)}
-    if category_key(what) in codes:
-        return codes[category_key(what)]
-    bin = binning.bins[binning.find(what)]
-    if bin.kind == "special" and len(bin.values) == 1:
-        return bin.values[0]
-    raise OptionError(
-        f"Variable {manual.name!r} cannot have {what!r} joined to another bin: only missing and "
-        "special codes can. Declare it in special= first."
-    )
 
 
 def stepped_bins(card: Card) -> dict[str, Binning]:

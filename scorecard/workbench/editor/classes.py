@@ -19,7 +19,7 @@ from scorecard.errors import DataError
 from scorecard.fitting.fitter import Look
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
-from scorecard.workbench.counting import bin_tallies, period_tallies
+from scorecard.workbench.counting import bin_tallies, by_period
 from scorecard.workbench.editor.fits import InnerSplit
 from scorecard.workbench.manual import GAPS, ManualBins
 
@@ -132,11 +132,8 @@ class ClassCounter:
 
     def of_each(self, binnings: list[Binning]) -> list[ClassCounts]:
         held_out = bin_tallies(self._inner.held_out, self._target, binnings)
+        tallies = bin_tallies(self._rows, self._target, binnings, self._periods)
         if self._periods is None:
-            wholes = bin_tallies(self._rows, self._target, binnings)
-            return [ClassCounts(whole, held, {}) for whole, held in zip(wholes, held_out)]
-        by_period = period_tallies(self._rows, self._target, binnings, self._periods)
-        return [
-            ClassCounts(reduce(add, periods.values()), held, periods)
-            for periods, held in zip(by_period, held_out)
-        ]
+            return [ClassCounts(whole, held, {}) for whole, held in zip(tallies, held_out)]
+        parted = [by_period(tally, self._periods) for tally in tallies]
+        return [ClassCounts(reduce(add, each.values()), held, each) for each, held in zip(parted, held_out)]

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -52,20 +52,16 @@ class WarnedCard(NamedTuple):
     warnings: list[str]
 
 
-class RecentFits:
-    """Cards on all the rows. The last few are remembered, so that undo and redo need no refit."""
+def recent_fits(fitter: Fitter) -> Callable[[Recipe], WarnedCard]:
+    """The last few cards are remembered, so that undo and redo need no refit."""
 
-    def __init__(self, fitter: Fitter) -> None:
-        self._fitter = fitter
-        self._remembered = lru_cache(_REMEMBERED_FITS)(self._fit)
-
-    def of(self, recipe: Recipe) -> WarnedCard:
-        return self._remembered(choices_of(recipe))
-
-    def _fit(self, choices: str) -> WarnedCard:
+    @lru_cache(_REMEMBERED_FITS)
+    def fit(choices: str) -> WarnedCard:
         with collected_warnings() as messages:
-            card = self._fitter.fit(recipe_from(choices))
+            card = fitter.fit(recipe_from(choices))
         return WarnedCard(card, messages)
+
+    return lambda recipe: fit(choices_of(recipe))
 
 
 class InnerSplit:
@@ -88,8 +84,8 @@ class InnerSplit:
         return split(self._rows, share, None, self._target.customer, _INNER_SEED)
 
     @cached_property
-    def _fits(self) -> RecentFits:
-        return RecentFits(Fitter(self._split.fitting))
+    def _fit(self) -> Callable[[Recipe], WarnedCard]:
+        return recent_fits(Fitter(self._split.fitting))
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
@@ -104,7 +100,7 @@ class InnerSplit:
         return self._target.read(select(self.held_out, self._target.columns))[0]
 
     def _place(self, choices: str) -> Floats:
-        return self._fits.of(recipe_from(choices)).card.place(self.held_out).log_odds()
+        return self._fit(recipe_from(choices)).card.place(self.held_out).log_odds()
 
     @cached_property
     def _starting_gini(self) -> dict[str, float]:
@@ -138,7 +134,7 @@ class InnerSplit:
     def findings(self, card: Card) -> list[Finding]:
         """The review's checks of a held-out sample, for this card with its points estimated without it."""
         try:
-            refitted = self._fits.of(_as_shown(card, ())).card
+            refitted = self._fit(_as_shown(card, ())).card
             sample = Sample.of(refitted, self.held_out, oversampled=refitted.recipe.bad_rate is not None)
             result = validate_sample(sample, None, None)
         except ScorecardError:  # The trial says why.

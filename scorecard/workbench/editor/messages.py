@@ -1,4 +1,4 @@
-"""What the front end may ask. Each request is a JSON object whose `action` is its class's name."""
+"""What the front end may ask."""
 
 from typing import Literal
 
@@ -10,66 +10,31 @@ Method = Literal[
 ]  # fmt: skip
 
 
-class _Request(msgspec.Struct, frozen=True, tag_field="action", tag=str.lower):
-    pass
+class Request(msgspec.Struct, frozen=True):
+    """An `action`, and the fields that it reads.
 
+    "edit" calls the draft's `method` on a `variable` with `values`, and "fix" holds the card still. "step"
+    undoes or redoes `by` so many changes, and "travel" until `position` are in force. "reason" explains the
+    change at `index`, and "period" chooses a `column`. These, "show" and "save" are answered with the view.
+    "trial", "checks" and "stability" fetch the slower figures, which the view does not wait for.
+    """
 
-class Show(_Request, frozen=True):
-    """Only the view."""
-
-
-class Edit(_Request, frozen=True):
-    """Call one of the draft's editing methods."""
-
-    variable: str
-    method: Method
+    action: Literal[
+        "show", "edit", "fix", "step", "travel", "reason", "period", "save", "trial", "checks", "stability"
+    ]
+    variable: str = ""
+    method: Method = "fix_bins"
     values: tuple[float | str | list[str] | None, ...] = ()
-
-
-class Fix(_Request, frozen=True):
-    """Keep all of the card's variables and bins."""
-
-
-class Step(_Request, frozen=True):
-    """Undo with -1, redo with 1."""
-
-    by: int
-
-
-class Travel(_Request, frozen=True):
-    """Undo or redo until this many changes are in force."""
-
-    position: int
-
-
-class Reason(_Request, frozen=True):
-    index: int
-    reason: str
-
-
-class Period(_Request, frozen=True):
-    column: str | None
-
-
-class Save(_Request, frozen=True):
-    pass
-
-
-class Trial(_Request, frozen=True):
-    """The held-out figures. They need a second fit, which the view does not wait for."""
-
-
-class Checks(_Request, frozen=True):
-    """The findings, with those of the inner split."""
-
-
-class Stability(_Request, frozen=True):
-    """The stability of some more candidates."""
+    by: int = 0
+    position: int = 0
+    index: int = -1
+    reason: str = ""
+    column: str | None = None
 
 
 class Message(msgspec.Struct, frozen=True):
     """`shown` is the variable to show next, and `revision` that of the history which the sender last saw."""
 
-    request: Show | Edit | Fix | Step | Travel | Reason | Period | Save | Trial | Checks | Stability
+    request: Request
     shown: str | None = None
     revision: int | None = None

@@ -18,11 +18,12 @@ from scorecard.documents.seal import sealed
 from scorecard.errors import OptionError, ScorecardError, require_choice
 from scorecard.text import counted
 from scorecard.workbench.draft import Draft
-from scorecard.workbench.editor import messages, views
+from scorecard.workbench.editor import views
 from scorecard.workbench.editor.classes import ClassCounter, date_columns
 from scorecard.workbench.editor.drift import Drift
-from scorecard.workbench.editor.fits import InnerSplit, RecentFits, collected_warnings
+from scorecard.workbench.editor.fits import InnerSplit, collected_warnings, recent_fits
 from scorecard.workbench.editor.history import History, Journal, digest
+from scorecard.workbench.editor.messages import Message, Request
 from scorecard.workbench.editor.saving import Savers, save_files
 from scorecard.workbench.editor.views import View
 
@@ -56,8 +57,8 @@ class Session:
         self._delivery = delivery
         self._folder = delivery.folder.expanduser().resolve()
         self._lock = threading.RLock()
-        self._fits = RecentFits(self._fitter)
-        self._first = self._fits.of(self._start).card
+        self._fit = recent_fits(self._fitter)
+        self._first = self._fit(self._start).card
         self._inner = InnerSplit(self._rows, self._first)
         self._journal = Journal.of(self._folder, self._start, self._first.development.fingerprint)
         self._stored = self._journal.read()
@@ -95,7 +96,7 @@ class Session:
         """The reply as JSON. A request that is refused changes nothing."""
         with self._lock, collected_warnings():
             try:
-                reply = self._reply(msgspec.json.decode(message, type=messages.Message))
+                reply = self._reply(msgspec.json.decode(message, type=Message))
             except msgspec.DecodeError as error:
                 reply = {"refusal": f"The editor does not understand this request: {error}."}
             except ScorecardError as error:
@@ -120,53 +121,53 @@ class Session:
             self._commit(replace(self._history, saved=saved))
         return Path(saved.folder)
 
-    def _reply(self, message: messages.Message) -> View:
+    def _reply(self, message: Message) -> View:
         self._follow_journal()
-        if isinstance(message.request, messages.Trial):
+        if message.request.action == "trial":
             return {"trial": self._trial()}
-        if isinstance(message.request, messages.Checks):
-            fit = self._fits.of(self.recipe)
+        if message.request.action == "checks":
+            fit = self._fit(self.recipe)
             return {"findings": views.finding_views(fit, self._inner.findings(fit.card))}
-        if isinstance(message.request, messages.Stability):
-            return {"stability": self._drift.advance(self._fits.of(self.recipe).card)}
+        if message.request.action == "stability":
+            return {"stability": self._drift.advance(self._fit(self.recipe).card)}
         try:
             outcome: View = {"notice": self._act(message)}
         except ScorecardError as error:
             outcome = {"refusal": str(error)}
         return outcome | {"view": self._view(message.shown)}
 
-    def _act(self, message: messages.Message) -> str:
+    def _act(self, message: Message) -> str:
         """Carry out a request, and return what to tell the analyst."""
         request, history = message.request, self._history
-        if isinstance(request, messages.Show):
+        if request.action == "show":
             return " ".join(self.notices) if message.revision is None else ""
         if message.revision != history.revision:
             raise OptionError("The card was changed in another window, and is shown as it is now.")
-        match request:
-            case messages.Edit():
+        match request.action:
+            case "edit":
                 self._commit(history.with_change(self._edited(request)))
-            case messages.Fix():
+            case "fix":
                 self._commit(history.with_change(self._live_draft().fix_card().recipe))
-            case messages.Step(by):
-                self._commit(history.at(history.position + by))
-            case messages.Travel(position):
-                self._commit(history.at(position))
-            case messages.Reason(index, reason):
-                self._commit(history.with_reason(index, reason))
-            case messages.Period(column):
-                require_choice("column of periods", column, [None, *self._period_choices])
-                self._commit(replace(history, period=column))
-                self._show_periods(column)
-            case messages.Save():
+            case "step":
+                self._commit(history.at(history.position + request.by))
+            case "travel":
+                self._commit(history.at(request.position))
+            case "reason":
+                self._commit(history.with_reason(request.index, request.reason))
+            case "period":
+                require_choice("column of periods", request.column, [None, *self._period_choices])
+                self._commit(replace(history, period=request.column))
+                self._show_periods(request.column)
+            case "save":
                 saved = f"Saved the recipe, card and report in {self.save()}"
                 return f"{_RECALIBRATED} {saved}" if self._opened and self._opened.anchor else saved
         return ""
 
     def _live_draft(self) -> Draft:
-        card = self._fits.of(self.recipe).card
+        card = self._fit(self.recipe).card
         return Draft(self._rows, card.recipe, self._fitter, keeps_edited=False, fitted=card)
 
-    def _edited(self, request: messages.Edit) -> Recipe:
+    def _edited(self, request: Request) -> Recipe:
         name, edit = request.variable, getattr(self._live_draft(), request.method)
         try:
             inspect.signature(edit).bind(name, *request.values, reason="")
@@ -175,12 +176,12 @@ class Session:
         recipe: Recipe = edit(name, *request.values).recipe
         if request.method not in _NEED_NO_BINS:
             # A fit passes over an excluded variable, but its bins must be possible too.
-            self._fitter.look(self._fits.of(recipe).card.recipe, name)
+            self._fitter.look(self._fit(recipe).card.recipe, name)
         return recipe
 
     def _commit(self, history: History) -> None:
         """A change counts only once its recipe has been fitted and it is on disk."""
-        self._fits.of(history.recipe(self._start))
+        self._fit(history.recipe(self._start))
         self._journal.write(history)
         self._history = self._stored = history
         self.notices = []
@@ -213,7 +214,7 @@ class Session:
 
     def _card_before(self) -> Card:
         """Before the last change."""
-        return self._fits.of(self._history.at(self._history.position - 1).recipe(self._start)).card
+        return self._fit(self._history.at(self._history.position - 1).recipe(self._start)).card
 
     def _trial(self) -> View:
         earlier = {}
@@ -221,10 +222,10 @@ class Session:
             earlier["last"] = self._card_before()
         if self._history.position > 1:
             earlier["overall"] = self._first
-        return self._inner.trial(self._fits.of(self.recipe).card, earlier)
+        return self._inner.trial(self._fit(self.recipe).card, earlier)
 
     def _view(self, shown: str | None) -> View:
-        history, fit = self._history, self._fits.of(self.recipe)
+        history, fit = self._history, self._fit(self.recipe)
         view = views.card_view(fit, self._first)
         names = [candidate["name"] for candidate in view["candidates"]]
         name = shown if shown and shown in names else names[0]

@@ -6,10 +6,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from scorecard.binning.bins import Binning
+from scorecard.binning.bins import Bin
 from scorecard.binning.woe import iv_parts, weight_of_evidence
 from scorecard.binning.words import amount
-from scorecard.blocks.arrays import Floats
 from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
 from scorecard.card.options import StatedTrend
@@ -25,7 +24,7 @@ from scorecard.text import joined, p_value, plain
 from scorecard.workbench.draft import PER_BIN_OPTIONS
 from scorecard.workbench.editor.classes import ClassCounter, ClassCounts, drawn_classes, holders
 from scorecard.workbench.editor.fits import WarnedCard
-from scorecard.workbench.manual import ManualBins, stepped_bins
+from scorecard.workbench.manual import GAPS, ManualBins, stepped_bins
 
 View = dict[str, Any]
 _SLOPE_NOTE = "It enters as a straight line, at {} points a unit. Editing these bins puts them in its place."
@@ -38,14 +37,9 @@ def _is_edited(recipe: Recipe, name: str) -> bool:
 
 def finding_views(fit: WarnedCard, held_out: Iterable[Finding] = ()) -> list[View]:
     """The findings, the most severe first, and then what the fit warned of."""
-    fields = ("severity", "word", "variable", "message", "action")
     findings = Findings.ranked([*card_findings(fit.card), *held_out])
-    found = [
-        (each.severity, SEVERITY_WORDS[each.severity], each.variable, each.message, each.action)
-        for each in findings
-    ]
-    notes = [("note", "note", "", message, "") for message in fit.warnings]
-    return [dict(zip(fields, each)) for each in [*found, *notes]]
+    notes = [{"severity": "note", "word": "note", "variable": "", "message": each} for each in fit.warnings]
+    return [each._asdict() | {"word": SEVERITY_WORDS[each.severity]} for each in findings] + notes
 
 
 def _candidate_views(card: Card, start: Card, findings: list[View]) -> list[View]:
@@ -93,51 +87,24 @@ def side_effects(before: Card, after: Card, edited: str) -> list[str]:
 
 def _rates(tally: Tally) -> list[View]:
     """Per class: its sums, and its bad rate with a 95% interval."""
-    rates = tally.bad_rate.tolist()
-    intervals = map(jeffreys_interval, rates, effective_rows(tally).tolist())
-    shares = ratio(tally.count, tally.count.sum())
-    columns = zip(
-        tally.rows.tolist(), tally.count.tolist(), tally.bads.tolist(), shares.tolist(), rates, intervals
-    )
-    return [
-        {
-            "rows": rows,
-            "count": count,
-            "bads": bads,
-            "share": share,
-            "bad_rate": rate,
-            "bad_rate_low": low,
-            "bad_rate_high": high,
-        }
-        for rows, count, bads, share, rate, (low, high) in columns
-    ]
+    low, high = np.array(list(map(jeffreys_interval, tally.bad_rate, effective_rows(tally)))).T
+    columns = {
+        "rows": tally.rows,
+        "count": tally.count,
+        "bads": tally.bads,
+        "share": ratio(tally.count, tally.count.sum()),
+        "bad_rate": tally.bad_rate,
+        "bad_rate_low": low,
+        "bad_rate_high": high,
+    }
+    return [dict(zip(columns, row)) for row in np.column_stack(list(columns.values())).tolist()]
 
 
-def _class_views(classes: Binning, tally: Tally, manual: ManualBins, curve: Floats, unit: str) -> list[View]:
+def _class_view(each: Bin) -> View:
     """`start` names a class in an edit: it is its cut, its category or its code."""
-    bin_of_class = holders(classes, manual.binning).tolist()
-    views = []
-    for each, words, rates, index, level in zip(
-        classes.bins[:-1], classes.words(unit), _rates(tally), bin_of_class, curve.tolist()
-    ):
-        start = (
-            each.low
-            if each.kind == "range"
-            else each.values[0]
-            if each.values
-            else OTHER
-            if each.other
-            else "missing"
-        )
-        place = {
-            "kind": each.kind,
-            "words": words,
-            "start": start,
-            "start_words": category_text(start) if each.low is None else amount(each.low),
-            "bin": index,
-        }
-        views.append(rates | place | {"smooth": level})
-    return views
+    start = each.low if each.kind == "range" else next(iter(each.values), OTHER if each.other else GAPS)
+    words = category_text(start) if each.low is None else amount(each.low)
+    return {"kind": each.kind, "start": start, "start_words": words}
 
 
 def _point_views(card: Card) -> list[View]:
@@ -171,11 +138,7 @@ def card_view(fit: WarnedCard, start: Card) -> View:
 def _bin_views(manual: ManualBins, counts: ClassCounts, unit: str) -> list[View]:
     binning = manual.binning
     words = binning.words(unit)
-    whole, held_out, others = (
-        _rates(counts.whole),
-        _rates(counts.held_out),
-        _rates(counts.without(counts.held_out)),
-    )
+    whole, held_out, others = map(_rates, (counts.whole, counts.held_out, counts.without(counts.held_out)))
     periods = list(map(_rates, counts.periods.values()))
     woe = np.where(counts.whole.rows > 0, weight_of_evidence(counts.whole), np.nan).tolist()
     return [
@@ -199,15 +162,19 @@ def variable_view(card: Card, look: Look, counter: ClassCounter, points: list[Vi
     binning = stepped_bins(card).get(name, look.binning)
     manual = ManualBins(binning, recipe)
     classes = drawn_classes(manual, look)
-    by_class = counter.of(classes)
-    by_bin = by_class.grouped(holders(classes, binning), len(binning.bins))
+    by_class, holding = counter.of(classes), holders(classes, binning).tolist()
+    by_bin = by_class.grouped(np.array(holding), len(binning.bins))
     bins = _bin_views(manual, by_bin, recipe.units.get(name, ""))
     slope = card.feature(name).slope if name in card.names else None
     has_points = name in card.names and not slope
     if has_points:
         bins = [own | view for own, view in zip(points[card.names.index(name)]["bins"], bins)]
-    curve = sigmoid(counter.smooth(look))[holders(classes, look.fine)]
-    views = _class_views(classes, by_class.whole, manual, curve, recipe.units.get(name, ""))
+    curve = sigmoid(counter.smooth(look))[holders(classes, look.fine)].tolist()
+    rates, words = _rates(by_class.whole), classes.words(recipe.units.get(name, ""))
+    views = [
+        _class_view(each) | rate | {"words": spoken, "bin": index, "smooth": level}
+        for each, rate, spoken, index, level in zip(classes.bins[:-1], rates, words, holding, curve)
+    ]
     ordinary = [view for view in views if view["kind"] in ("range", "category")]
     extras = [view for view in views if view["kind"] in ("special", "missing")]
     if binning.kind == "nominal":
