@@ -8,6 +8,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import scorecard as sc
 from benchmarks import significance
+from scorecard.fitting.selection import vetting
 from tests.support import loans
 
 ROWS = loans()
@@ -116,3 +117,14 @@ def test_the_linear_model_leaves_out_the_weakest_past_its_limit(monkeypatch):
     monkeypatch.setattr("scorecard.fitting.models.linear.MOST_TERMS", 7)
     with pytest.warns(sc.ScorecardWarning, match="1 candidates? (is|are) left out .* limit"):
         assert sc.fit(ROWS, "bad", model="linear").variables().loc["noise", "rule"] == "term_limit"
+
+
+def test_vacant_places_are_not_offered_to_one_noise_column_after_another(monkeypatch):
+    rng = np.random.default_rng(5)
+    columns = {f"x{number}": rng.normal(size=2000) for number in range(50)}
+    rows = with_outcome(rng, sum(list(columns.values())[:4]) / 2 - 2, **columns)
+    rounds, expand = [], vetting.expand
+    monkeypatch.setattr(vetting, "expand", lambda *arguments: rounds.append(1) or expand(*arguments))
+    card = sc.fit(rows, "bad", max_variables=8)
+    assert {"x0", "x1", "x2", "x3"} <= set(card.names)
+    assert len(rounds) <= 3
