@@ -219,7 +219,7 @@ def _compared(card: Card, rows: float, in_one_call: bool) -> str:
     }
     return " ".join(
         [
-            f"Starting from zero, {_solver_words(in_one_call)} refitted the card's design on "
+            f"Starting from zero effects, {_solver_words(in_one_call)} refitted the card's design on "
             f"{whole(rows)} rows, with the bins taken as given.",
             f"Coefficients must agree to {COEF_TOLERANCE:g} (a slope: per standard deviation), and standard "
             f"errors, from {_error_words(card)}, to {ERROR_TOLERANCE:g} of their size.",

@@ -103,11 +103,13 @@ class SecondFits:
         return Estimated(change @ params, change @ covariance @ change.T)
 
     def as_it_is(self) -> Refitted:
-        """From zero. Of collinear terms, those that the card could not estimate are held at its values."""
+        """From zero effects. Collinear terms that the card could not estimate are held at its values."""
         card, estimates = self.sample.card, self.sample.card.estimates
         is_held = np.isin(card.terms, estimates.collinear) & (np.diag(estimates.covariance_matrix) == 0)
         penalty, prior_mean = self.design.prior
         start = np.where(is_held, self.design.from_card(estimates.coef), prior_mean * self._pinned)
+        goods, bads = self.sample.totals.weight_pairs[:, 0]
+        start[0] = np.log(bads / goods)
         problem = self._problem(start, ~is_held)
         problem = replace(problem, penalty=penalty, prior_mean=prior_mean, firth=card.recipe.firth)
         odds = card.recipe.reject_odds if self.sample.rejected_rows else None

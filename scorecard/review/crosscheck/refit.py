@@ -115,11 +115,6 @@ def _derivatives(params: Floats, rows: Block) -> tuple[Floats, Floats]:
     return rows.project(rows.weight * logit.residual), rows.batch.gram(rows.weight * logit.variance)
 
 
-def _log_likelihood(params: Floats, rows: Block) -> float:
-    log_odds = rows.members @ (rows.table @ params)
-    return float((rows.weight * (rows.outcome.bad * log_odds - np.logaddexp(0, log_odds))).sum())
-
-
 def _information(params: Floats, rows: Block) -> Floats:
     return rows.gram(rows.weight * rows.logit(params).variance)
 
@@ -181,13 +176,15 @@ class Problem:
 
 
 class _SummedLogit(LikelihoodModel):  # type: ignore[misc]
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, last_step: float) -> None:
         super().__init__(np.zeros(1))
         self.problem = problem
+        self.last_step = last_step
         self.latest: tuple[Floats, Floats, Floats] | None = None
 
     def _at(self, free_params: Floats) -> tuple[Floats, Floats]:
-        if self.latest is None or not np.array_equal(self.latest[0], free_params):
+        """After its last step the solver asks again only to report, which is not worth a pass."""
+        if self.latest is None or np.abs(free_params - self.latest[0]).max() > self.last_step:
             self.latest = free_params.copy(), *self._summed(self.problem.whole(free_params))
         return self.latest[1:]
 
@@ -211,15 +208,16 @@ class _SummedLogit(LikelihoodModel):  # type: ignore[misc]
         return self._at(params)[1]
 
     def loglike(self, params: Floats) -> float:
-        """Without the penalties. The solver only reports it."""
-        return self.problem.blocks.total(partial(_log_likelihood, self.problem.whole(params)))
+        """The solver only reports it, and nothing reads that."""
+        return np.nan
 
 
 def _summed_fit(problem: Problem) -> Floats:
     # Newton's error is the square of its last step, but under Firth only a fraction of it.
-    stop = {"tol": 1e-11, "maxiter": 1000} if problem.firth else {"tol": 1e-6, "maxiter": 100}
-    start = problem.start[problem.free]
-    fitted = _SummedLogit(problem).fit(start, "newton", disp=False, ridge_factor=0, **stop)
+    last_step, most_steps = (1e-11, 1000) if problem.firth else (1e-5, 100)
+    fitted = _SummedLogit(problem, last_step).fit(
+        problem.start[problem.free], "newton", most_steps, disp=False, ridge_factor=0, tol=last_step
+    )
     return problem.whole(fitted.params)
 
 
