@@ -35,6 +35,10 @@ class UnseenWarning(ScorecardWarning):
     """Rows hold categories or gaps that fitting never saw."""
 
 
+class RangeWarning(ScorecardWarning):
+    """Rows hold numbers far beyond any that fitting saw."""
+
+
 def warn(message: str, category: type[ScorecardWarning] = ScorecardWarning) -> None:
     """Warn at the caller's own line, however deep in the package the cause was found."""
     frame, level = sys._getframe(), 1

@@ -12,17 +12,19 @@ from msgspec.structs import replace
 
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.card import tables
+from scorecard.card.cautions import announce_unnamed, row_cautions
 from scorecard.card.constants import log_odds_cells, moved, shift_to_mean
 from scorecard.card.content import CardContent
 from scorecard.card.placement import Placement
 from scorecard.card.policy import DECISIONS, Cutoff, first_met, grade_positions, master_scale, whole_score
-from scorecard.card.ranges import OutOfRange, refuse_other_units
+from scorecard.card.ranges import OutOfRange, announce_far_out, refuse_other_units
 from scorecard.card.reasons import MOST_REASONS, Method, mean_points_near, points_by_score, ranked_reasons
 from scorecard.card.record import Anchor
 from scorecard.card.saving import CARD_FILE, as_json
 from scorecard.card.summary import summary
 from scorecard.card.uncertainty import log_odds_error
 from scorecard.card.unseen import announce_unseen, value_text
+from scorecard.data.columns import number_of
 from scorecard.data.frames import Rows, as_table, find_columns, partitions, per_row
 from scorecard.data.outcome import APPLICANTS
 from scorecard.data.rules import Rule
@@ -32,6 +34,7 @@ from scorecard.logistic.inference import Z_95
 from scorecard.logistic.loss import sigmoid
 
 Sums = TypeVar("Sums")
+_PLAIN_NUMBERS = (float, int)
 
 
 def _texts_at(texts: Sequence[str], positions: Integers) -> Any:
@@ -45,7 +48,7 @@ class Card(CardContent, frozen=True, kw_only=True):
     Methods that take `rows` accept a pandas, Polars, Arrow or Dask table, or one applicant's mapping. They
     return pandas objects on the rows' index, or lazy Dask ones for Dask rows. They refuse a batch in which
     most of a number's values lie outside the fitted range or on another scale, as after a change of
-    units; `out_of_range="allow"` scores it all the same.
+    units, and warn of single numbers far beyond any seen in fitting; `out_of_range="allow"` does neither.
 
     Attributes
     ----------
@@ -134,6 +137,7 @@ class Card(CardContent, frozen=True, kw_only=True):
             placement = self.place(frame)
             refuse_other_units(self, frame, out_of_range)
             announce_unseen(placement.unseen(frame), self.recipe.unseen)
+            announce_far_out(self, placement.far_out(), out_of_range)
             return result(placement, frame).set_axis(frame.index)
 
         table: pd.DataFrame = per_row(rows, compute)
@@ -256,6 +260,7 @@ class Card(CardContent, frozen=True, kw_only=True):
         method: Method = "average",
         *,
         codes: bool = False,
+        cautions: bool = False,
         out_of_range: OutOfRange = "error",
     ) -> pd.DataFrame:
         """All that the card says of each applicant, from one reading of the rows.
@@ -266,6 +271,9 @@ class Card(CardContent, frozen=True, kw_only=True):
             The applicants, with the columns in `card.inputs`.
         method, codes, out_of_range
             As in `reasons`.
+        cautions : bool, default False
+            Add `caution`, which names each variable whose value was never seen in fitting, lies far beyond
+            it, or is a category that the card does not name. Of the last, a lone applicant gets a warning.
 
         Returns
         -------
@@ -282,10 +290,20 @@ class Card(CardContent, frozen=True, kw_only=True):
         ['approve', 'decline', 'refer']
         """
 
-        return self._per_row(rows, out_of_range, partial(self.assess_placed, method=method, codes=codes))
+        def assessed(placement: Placement, frame: pd.DataFrame) -> pd.DataFrame:
+            if len(frame) == 1 and not cautions:
+                announce_unnamed(placement, frame)
+            return self.assess_placed(placement, frame, method, codes, cautions)
+
+        return self._per_row(rows, out_of_range, assessed)
 
     def assess_placed(
-        self, placement: Placement, frame: pd.DataFrame, method: Method = "average", codes: bool = False
+        self,
+        placement: Placement,
+        frame: pd.DataFrame,
+        method: Method = "average",
+        codes: bool = False,
+        cautions: bool = False,
     ) -> pd.DataFrame:
         """`assess` without its checks and on a plain index, for a `frame` whose `placement` is at hand."""
         score, log_odds = placement.score(), placement.log_odds()
@@ -298,24 +316,40 @@ class Card(CardContent, frozen=True, kw_only=True):
             columns["decision"] = _texts_at(DECISIONS, self.cutoff.decide(score, rule >= 0))
             if self.rules:
                 columns["rule"] = _texts_at([each.name for each in self.rules], rule)
+        if cautions:
+            columns["caution"] = _texts_at(*row_cautions(placement, frame))
         return pd.DataFrame(
             columns | self._reason_columns(placement, method, MOST_REASONS, codes), copy=False
         )
 
-    def score_one(self, applicant: Mapping[str, Any]) -> int:
-        """The score of one `applicant`, a mapping from column to value, without building a DataFrame."""
+    def score_one(self, applicant: Mapping[str, Any], *, out_of_range: OutOfRange = "error") -> int:
+        """The score of one `applicant`, a mapping from column to value, without building a DataFrame.
+
+        A number far beyond any seen in fitting is scored with a warning, unless `out_of_range` is "allow".
+        """
         names = self.names
         try:
             values = [applicant[name] for name in names]
         except KeyError:
             values = [applicant[key] for key in find_columns(applicant.keys(), names)]  # type: ignore[index]
-        score, unseen = self.base_points, {}
+        score, unseen, far_out = self.base_points, {}, {}
         for feature, value in zip(self.features, values):
-            index = feature.binning.index_of(value)
-            score += feature.sloped_points(value) if feature.slope and index == 0 else feature.points[index]
+            binning, read = feature.binning, value
+            if binning.rule:
+                read = (
+                    value
+                    if isinstance(value, _PLAIN_NUMBERS)
+                    else number_of(feature.name, value, binning.rule)
+                )
+                if feature.reach.misses(read):
+                    far_out[feature.name] = [float(read)]
+            index = binning.index_of(read)
+            score += feature.sloped_points(read) if feature.slope and index == 0 else feature.points[index]
             if index in feature.unseen_bins:
                 unseen[feature.name] = {value_text(feature, value): 1}
         announce_unseen(unseen, self.recipe.unseen)
+        if far_out:
+            announce_far_out(self, far_out, out_of_range)
         return score
 
     def _sum_over_applicants(

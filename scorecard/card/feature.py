@@ -9,6 +9,8 @@ import numpy as np
 from scorecard.binning.bins import Binning
 from scorecard.blocks.arrays import Flags, Floats, Matrix, frozen
 from scorecard.blocks.tally import Tally
+from scorecard.card.reach import Reach
+from scorecard.data.categories import category_key
 from scorecard.data.columns import number_of
 
 POINTS_LIMIT = 1_000_000
@@ -103,7 +105,7 @@ class Feature(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unkno
     offset: int = 0
     gap_group: str = ""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.binning.name
 
@@ -115,6 +117,15 @@ class Feature(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unkno
     @cached_property
     def unseen_bins(self) -> tuple[int, ...]:
         return (*self.empty, self.binning.unseen_index)
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach.of(self.binning)
+
+    def is_unnamed(self, value: object) -> bool:
+        """Whether a category goes to the "other" bin, where a new one cannot be told from a rare one."""
+        key, binning = category_key(value), self.binning
+        return bool(key) and key not in binning.lookup and binning.other_index not in self.unseen_bins
 
     @property
     def ordinary_bins(self) -> list[int]:

@@ -20,11 +20,15 @@ _BLOCK_ROWS = 1 << 16
 
 @dataclass(frozen=True, eq=False)
 class Placed:
-    """One variable: each row's bin and, under a slope, its distance from the centre (zero off the slope)."""
+    """One variable: each row's bin and, under a slope, its distance from the centre (zero off the slope).
+
+    `far_out` has the numbers that lie far beyond any seen in fitting, by the position of their rows.
+    """
 
     feature: Feature
     codes: Integers
     distance: Floats | None = None
+    far_out: "pd.Series[float] | None" = None
 
     def __getitem__(self, rows: Any) -> "Placed":
         return Placed(self.feature, self.codes[rows], None if self.distance is None else self.distance[rows])
@@ -51,11 +55,12 @@ class Placed:
 
 def _place_column(feature: Feature, column: Any) -> Placed:
     binning, slope = feature.binning, feature.slope
-    if slope is None or binning.rule is None:
+    if binning.rule is None:
         return Placed(feature, binning.assign(column))
-    values = as_printed(numbers_of(column, binning.rule))
-    codes = binning.assign_numbers(values)
-    return Placed(feature, codes, slope.distances(values, codes == 0))
+    values = numbers_of(column, binning.rule)
+    codes, far = binning.assign_numbers(values), feature.reach.missed(values)
+    distance = slope.distances(as_printed(values), codes == 0) if slope else None
+    return Placed(feature, codes, distance, pd.Series(as_printed(values[far]), far) if len(far) else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +127,12 @@ class Placement:
             lambda placed: placed.design().T, self.variables, worthwhile=self.rows > _BLOCK_ROWS
         )
         return np.concatenate([np.empty((0, self.rows)), *parts]).T
+
+    def far_out(self) -> dict[str, list[float]]:
+        """For each variable that has any, the numbers far beyond any seen in fitting."""
+        return {
+            each.feature.name: each.far_out.tolist() for each in self.variables if each.far_out is not None
+        }
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
         """For each variable that has any, the rows per value that fitting never saw. A gap is `""`."""

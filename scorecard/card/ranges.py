@@ -1,8 +1,10 @@
-"""Telling a batch in other units from one that the card can score.
+"""Telling a batch in other units from one that the card can score, and telling of single numbers far out.
 
-A single applicant may be extreme. When most of a batch is, its unit has changed.
+One applicant may be extreme, and is scored. A batch is refused if most of a number's values are odd, outside
+the fitted range or off scale, and honest applicants would hardly ever be so many and so far off.
 """
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -12,57 +14,49 @@ from scorecard.binning.bins import Binning
 from scorecard.binning.words import amount
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.card.content import CardContent
+from scorecard.card.feature import Feature
+from scorecard.card.reach import code_numbers, fitted_sizes, scale_limits, steps_beyond
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import select
-from scorecard.errors import DataError, require_choice
+from scorecard.errors import DataError, RangeWarning, require_choice, warn
+from scorecard.text import counted, plain
 
 OutOfRange = Literal["error", "allow"]
 
-_FEWEST_IN_BATCH = 5
-_FEWEST_OUTSIDE = 10
-_FEWEST_OFF_SCALE = 20
-_SCALE_FACTOR = 30
-"""Fractions given for percents lie inside the fitted range, but at a hundredth of the usual size."""
+_CHANCE = 1e-6
+_DRIFT = 0.05
+"""The share of honest applicants that time may move to where fitting saw next to none."""
+_UNUSUAL = 0.01
+_THINNING = _UNUSUAL / 0.5
+"""The first step leads from half of the applicants to a hundredth. Each further one is taken to do alike."""
 _ROWS_LOOKED_AT = 10_000
 
 
 class RangeCounts(NamedTuple):
-    """Of a number's ordinary finite `values`: how many lie `outside` the fitted range, and how many of the
-    `nonzero` ones are `off_scale`, far from the fitted median and of a size that was rare."""
-
     values: int
     outside: int
     nonzero: int
     off_scale: int
 
     @property
-    def is_mostly_outside(self) -> bool:
-        fewest = _FEWEST_IN_BATCH if self.outside == self.values else _FEWEST_OUTSIDE
-        return self.outside >= fewest and 2 * self.outside > self.values
-
-    @property
     def is_mostly_off_scale(self) -> bool:
-        return self.off_scale >= _FEWEST_OFF_SCALE and 2 * self.off_scale > self.nonzero
+        return self.off_scale >= 20 and 2 * self.off_scale > self.nonzero
 
 
 def ordinary_numbers(binning: Binning, column: Column) -> Floats:
     """Each row's number, with NaN for a gap, a special code or an infinity."""
     assert binning.rule
     numbers = as_printed(numbers_of(column, binning.rule))
-    codes = [code for code in binning.lookup if not isinstance(code, str)]
-    is_code = np.isin(numbers, [*codes, *binning.rule.stand_ins.values()])
-    return np.where(np.isfinite(numbers) & ~is_code, numbers, np.nan)
+    return np.where(np.isfinite(numbers) & ~np.isin(numbers, code_numbers(binning)), numbers, np.nan)
 
 
 def range_flags(binning: Binning, numbers: Floats) -> Flags:
-    """The fields of `RangeCounts` by rows, for `ordinary_numbers`. Summed over rows, they are the counts."""
+    """Whether each of the `ordinary_numbers` is there, outside the range, not zero, and off scale."""
     low, high = binning.fitted_range or (-np.inf, np.inf)
-    size, typical = np.abs(numbers), binning.typical or np.nan
-    small, large = binning.usual_sizes or (typical, typical)
-    is_off_scale = (size < min(small, typical / _SCALE_FACTOR)) | (size > max(large, typical * _SCALE_FACTOR))
-    return np.array(
-        [~np.isnan(numbers), (numbers < low) | (numbers > high), size > 0, is_off_scale & (size > 0)]
-    )
+    size, (small, large) = np.abs(numbers), scale_limits(binning)
+    is_off_scale = (size > 0) & ((size < small) | (size > large))
+    return np.array([~np.isnan(numbers), (numbers < low) | (numbers > high), size > 0, is_off_scale])
 
 
 def fitted_words(card: CardContent, name: str) -> str:
@@ -75,35 +69,85 @@ def _span_words(low: float, high: float, unit: str) -> str:
     return f"{amount(low, unit, repeated=True)} to {amount(high, unit)}"
 
 
-def _complaint(card: CardContent, binning: Binning, column: Column) -> str | None:
+def _honest_chances(feature: Feature, numbers: Floats, is_outside: Flags, is_off_scale: Flags) -> Floats:
+    """For each odd number, the chance that an honest applicant lies at least as far off."""
+    binning, sizes = feature.binning, np.abs(numbers)
+    fitted_rows = feature.counts.tally.rows[feature.ordinary_bins].sum()
+    steps = steps_beyond(binning, sizes, *fitted_sizes(binning))
+    outside = (2 / (fitted_rows + 1) + _DRIFT) * _THINNING ** steps[is_outside]
+    inside = sizes[is_off_scale & ~is_outside]
+    # A value that fitting may have held counts once, as its rows may all be one applicant's.
+    fractions = feature.reach.missed(inside)
+    inside = np.append(inside[fractions], np.unique(np.delete(inside, fractions)))
+    steps = steps_beyond(binning, inside, *binning.usual_sizes or (0, np.inf))
+    unusual = max(_UNUSUAL, FEWEST_ROWS_TO_NAME / (fitted_rows + 1))
+    return np.append(outside, (unusual + _DRIFT) * _THINNING**steps)
+
+
+def _is_beyond_chance(chances: Floats, rows: float) -> bool:
+    """Whether for some k above one, k of the rows would hardly lie as far off as the k furthest do.
+
+    It is Chernoff's bound on the binomial tail, which is exact where all the rows are that far off.
+    """
+    chance = np.sort(chances)[1:].clip(1e-300, 1 - 1e-9)
+    count = np.arange(2, len(chances) + 1)
+    share = count / rows
+    rest = rows - count
+    surprise = count * np.log(share / chance) + rest * np.log((1 - share).clip(1e-300) / (1 - chance))
+    return bool((surprise[share > chance] > -np.log(_CHANCE)).any())
+
+
+def _complaint(card: CardContent, feature: Feature, column: Column) -> str | None:
+    binning = feature.binning
     numbers = ordinary_numbers(binning, column)
-    counts = RangeCounts(*range_flags(binning, numbers).sum(axis=1).tolist())
-    if not (counts.is_mostly_outside or counts.is_mostly_off_scale):
+    is_number, is_outside, is_nonzero, is_off_scale = range_flags(binning, numbers)
+    is_odd = is_outside | is_off_scale
+    # A zero is the same in any unit, so it speaks for neither side.
+    if 2 * is_odd.sum() <= (is_odd | is_nonzero).sum():
+        return None
+    chances = _honest_chances(feature, numbers, is_outside, is_off_scale)
+    if not _is_beyond_chance(chances, is_number.sum() * len(chances) / is_odd.sum()):
         return None
     low, high = (float(f"{end:.4g}") for end in (np.nanmin(numbers), np.nanmax(numbers)))
     ranges = (
         f"{binning.name!r} runs from {_span_words(low, high, '')} in these rows, "
         f"but ran from {fitted_words(card, binning.name)} in fitting"
     )
-    if counts.is_mostly_outside:
-        return f"{ranges}, and {counts.outside / counts.values:.0%} of its values lie outside that."
-    # Zeros and a few small whole amounts are the honest low end of a book.
-    if binning.whole and not np.nansum(numbers % 1) and 4 * counts.off_scale < counts.values:
-        return None
-    median = np.median(np.abs(numbers[np.abs(numbers) > 0]))
-    return f"{ranges}, and its usual size is {median:,.3g} against {amount(binning.typical or 0)}."
+    if is_outside.sum() >= is_off_scale.sum():
+        return f"{ranges}, and {is_outside.sum() / is_number.sum():.0%} of its values lie outside that."
+    median = float(f"{np.median(np.abs(numbers[is_nonzero])):.3g}")
+    return f"{ranges}, and its usual size is {amount(median)} against {amount(binning.typical or 0)}."
 
 
 def refuse_other_units(card: CardContent, frame: pd.DataFrame, out_of_range: OutOfRange = "error") -> None:
     """Raise if most of some number's values in this batch are unlike those of the fit."""
     require_choice("out_of_range", out_of_range, get_args(OutOfRange))
-    binnings = [feature.binning for feature in card.features if feature.binning.fitted_range]
-    if out_of_range == "allow" or len(frame) < _FEWEST_IN_BATCH:
+    features = [feature for feature in card.features if feature.binning.fitted_range]
+    if out_of_range == "allow" or len(frame) < 2:
         return
-    sample = select(frame, [binning.name for binning in binnings]).iloc[:: len(frame) // _ROWS_LOOKED_AT + 1]
-    complaints = [_complaint(card, binning, sample[binning.name]) for binning in binnings]
+    sample = select(frame, [feature.name for feature in features]).iloc[:: len(frame) // _ROWS_LOOKED_AT + 1]
+    complaints = [_complaint(card, feature, sample[feature.name]) for feature in features]
     if any(complaints):
         raise DataError(
             " ".join(filter(None, complaints))
             + ' Check the units. If the values are right, go on with out_of_range="allow".'
         )
+
+
+def announce_far_out(
+    card: CardContent, found: Mapping[str, list[float]], out_of_range: OutOfRange = "error"
+) -> None:
+    """One warning for the numbers of each variable that lie far beyond anything seen in fitting."""
+    require_choice("out_of_range", out_of_range, get_args(OutOfRange))
+    if not found or out_of_range == "allow":
+        return
+    parts = [
+        f"{name!r} in {counted(len(numbers), 'row')} ({plain(numbers[0])}, where fitting saw "
+        f"{'whole numbers from ' * card.feature(name).binning.whole}{fitted_words(card, name)})"
+        for name, numbers in found.items()
+    ]
+    warn(
+        f"Values far beyond any seen in fitting: {'; '.join(parts)}. They are scored all the same. "
+        'Check their units and codes. If they are right, say so with out_of_range="allow".',
+        RangeWarning,
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from scorecard.blocks.arrays import Integers
 from scorecard.card.feature import Feature
 from scorecard.card.options import Unseen
-from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key, category_text
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_text
 from scorecard.data.columns import Column, levels_of, number_of
 from scorecard.errors import DataError, UnseenWarning, warn
 from scorecard.text import counted
@@ -37,8 +37,7 @@ def unseen_values(feature: Feature, codes: Integers, column: Column) -> dict[str
     if binning.other_index not in feature.unseen_bins and len(codes) > _MOST_ROWS_IF_RARE:
         fitted_rows = float(feature.counts.tally.rows.sum())
         for text, rows in _rows_per_value(column[codes == binning.other_index]).items():
-            is_unlisted = text and category_key(text) not in binning.lookup
-            if is_unlisted and _is_too_common_to_be_rare(rows, len(codes), fitted_rows):
+            if feature.is_unnamed(text) and _is_too_common_to_be_rare(rows, len(codes), fitted_rows):
                 found[text] += rows
     return dict(found.most_common())
 

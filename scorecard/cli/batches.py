@@ -8,7 +8,7 @@ import pandas as pd
 
 from scorecard.blocks.passes import add
 from scorecard.card.card import Card
-from scorecard.card.ranges import refuse_other_units
+from scorecard.card.ranges import announce_far_out, refuse_other_units
 from scorecard.card.unseen import announce_unseen
 from scorecard.cli.inputs import scoring_parts
 from scorecard.cli.options import FileOptions
@@ -41,7 +41,14 @@ def _side_by_side(card: Card, cells: pd.DataFrame, results: pd.DataFrame) -> pd.
 
 
 def scored_parts(
-    card: Card, path: Path, file: FileOptions, method: Any, codes: bool, out_of_range: Any, progress: Progress
+    card: Card,
+    path: Path,
+    file: FileOptions,
+    method: Any,
+    codes: bool,
+    cautions: bool,
+    out_of_range: Any,
+    progress: Progress,
 ) -> Iterator[pd.DataFrame]:
     """The scored table in order. Unseen values are counted over all parts and announced once."""
     if method == "cutoff" and card.cutoff is None:
@@ -49,12 +56,15 @@ def scored_parts(
             "This card has no cut-off to measure reasons from. Set one with `scorecard policy`."
         )
     unseen: dict[str, dict[str, int]] = {}
+    far_out: dict[str, list[float]] = {}
     for rows, cells, _ in scoring_parts(path, file, card):
         progress(f"Scoring up to row {rows.index.stop - 1:,}")  # type: ignore[attr-defined]
         rows = select(rows, card.inputs)
         refuse_other_units(card, rows, out_of_range)
         placement = card.place(rows)
         unseen = add(unseen, placement.unseen(rows))
-        results = card.assess_placed(placement, rows, method, codes)
+        far_out = add(far_out, placement.far_out())
+        results = card.assess_placed(placement, rows, method, codes, cautions)
         yield _side_by_side(card, cells, results.set_axis(rows.index))
     announce_unseen(unseen, card.recipe.unseen)
+    announce_far_out(card, far_out, out_of_range)

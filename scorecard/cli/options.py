@@ -36,7 +36,7 @@ Oversampled = Annotated[
     bool | None, Option("--oversampled", help="These rows oversample bads as the fitting sample did.")
 ]
 OutOfRange = Annotated[
-    str, Option(metavar="error|allow", help="For a batch that mostly lies outside a variable's fitted range.")
+    str, Option(metavar="error|allow", help="For numbers that seem to be in other units than in fitting.")
 ]
 
 

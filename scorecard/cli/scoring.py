@@ -31,6 +31,9 @@ def score(
     ] = Path("scored.csv"),
     method: Method = "average",
     codes: Annotated[bool, Option("--codes", help="Add each reason's code.")] = False,
+    cautions: Annotated[
+        bool, Option("--cautions", help="Add a column on values that the card has no evidence for.")
+    ] = False,
     out_of_range: OutOfRange = "error",
     file: FileOptions,
 ) -> None:
@@ -43,7 +46,7 @@ def score(
     require_writable(out, r"(card_)*reason_(code_)?[0-9]")
     with working() as progress:
         progress("Reading")
-        parts = scored_parts(open_card(card), data, file, method, codes, out_of_range, progress)
+        parts = scored_parts(open_card(card), data, file, method, codes, cautions, out_of_range, progress)
         rows = write_parts(parts, out)
     show(f"Wrote {out} with {rows:,} scored row{'s' * (rows != 1)}")
 

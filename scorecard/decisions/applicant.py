@@ -16,7 +16,7 @@ from scorecard.card.ranges import fitted_words, ordinary_numbers
 from scorecard.card.reasons import MOST_REASONS, Method, ranked_variables, shortfalls
 from scorecard.card.uncertainty import log_odds_error
 from scorecard.card.unseen import announce_unseen, value_text
-from scorecard.data.categories import category_key, category_text
+from scorecard.data.categories import category_text
 from scorecard.data.frames import Rows, as_frame, select
 from scorecard.data.outcome import has_column
 from scorecard.data.rules import Rule
@@ -168,7 +168,7 @@ def _cautions(card: Card, placement: Placement, frame: pd.DataFrame, cutoff: int
             caution = (
                 f"{stated}, which was never seen in fitting, so its points ({signed(points)}) are assumed."
             )
-        elif code == binning.other_index and category_key(value) not in {"", *binning.lookup}:
+        elif feature.is_unnamed(value):
             caution = (
                 f"{stated}, which was rare or never seen in fitting, so it is scored with other such values."
             )
@@ -176,6 +176,8 @@ def _cautions(card: Card, placement: Placement, frame: pd.DataFrame, cutoff: int
             caution = (
                 f"{stated}, outside the {fitted_words(card, feature.name)} seen in fitting. Check its unit."
             )
+        elif placed.far_out is not None:
+            caution = f"{stated}, a small fraction where fitting saw only whole numbers. Check its unit."
         else:
             continue
         fewest, most = (score - points + end for end in feature.points_span)

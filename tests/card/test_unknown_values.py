@@ -33,19 +33,23 @@ def test_a_batch_in_other_units_is_refused(card, rows, name, factor):
     with pytest.raises(sc.DataError, match=f"'{name}' runs from .* but ran from .* in fitting.*out_of_range"):
         card.assess(batch)
     assert card.score(batch, out_of_range="allow").tolist() == [
-        card.score_one(row) for _, row in batch.iterrows()
+        card.score_one(row, out_of_range="allow") for _, row in batch.iterrows()
     ]
 
 
+@pytest.mark.filterwarnings("error::scorecard.RangeWarning")
 def test_honest_batches_are_scored(card, rows):
     rng = np.random.default_rng(0)
-    samples = [rows.iloc[rng.integers(0, len(rows), size)] for size in (1, 5, 10, 20, 40) for _ in range(10)]
+    samples = [
+        rows.iloc[rng.integers(0, len(rows), size)] for size in (1, 2, 3, 5, 20, 40) for _ in range(10)
+    ]
     segments = [rows.nsmallest(400, "percent"), rows.nlargest(400, "debt"), rows[rows["debt"] == 0]]
-    extremes = [rows[:1].assign(income=3.0), rows[:50].assign(income=np.nan), rows[:50].assign(age=np.inf)]
+    extremes = [rows[:50].assign(income=np.nan), rows[:50].assign(age=np.inf)]
     for batch in *samples, *segments, *extremes:
         assert len(card.score(batch)) == len(batch)
 
 
+@pytest.mark.filterwarnings("ignore::scorecard.RangeWarning")
 def test_a_slope_stops_at_the_fitted_range(rows):
     card = sc.fit(rows, "bad", model="linear", variables="age")
     ages = pd.DataFrame({"age": [-999, rows["age"].min(), rows["age"].max(), 1e12]})
@@ -113,3 +117,80 @@ def test_other_units_are_refused_in_a_few_rows_and_for_a_recalibration(card, row
         with pytest.raises(sc.DataError, match="'fraction' runs from"):
             use(scaled[:5])
         use(scaled[:5], out_of_range="allow")
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+@pytest.mark.parametrize(("name", "factor"), [("Amount", 1e-3), ("Income", 1e3), ("Age", 12)])
+def test_a_few_rows_far_off_are_refused(name, factor, size):
+    demo = sc.demo_data()
+    card = sc.fit(demo, "Status", "bad", variables=[name])
+    with pytest.raises(sc.DataError, match=f"'{name}' runs from"):
+        card.score(demo[:size].assign(**{name: demo[name] * factor}))
+
+
+def test_it_takes_more_rows_just_outside_the_range(card, rows):
+    older = rows[:30].assign(age=80)
+    with warnings.catch_warnings(action="error"):
+        card.score(older[:3])
+    with pytest.raises(sc.DataError, match="100% of its values lie outside"):
+        card.score(older)
+
+
+def test_one_applicants_rare_value_is_no_evidence_however_often_it_is_repeated(card, rows):
+    assert card.score(rows[:50].assign(debt=1.0)).size == 50
+
+
+@pytest.mark.parametrize(
+    "change", [{"income": 3}, {"income": 4e7}, {"age": -1}, {"age": "400"}, {"debt": 2.5}]
+)
+def test_one_number_far_out_is_scored_with_a_word(card, rows, change):
+    [name], one = change, rows.iloc[0].to_dict() | change
+    batch = pd.concat([rows] * 4 + [pd.DataFrame([one])], ignore_index=True)
+    for use, given in (card.score_one, one), (card.score, one), (card.assess, one), (card.score, batch):
+        with pytest.warns(sc.RangeWarning, match=f"'{name}' in 1 row"):
+            use(given)
+        with warnings.catch_warnings(action="error"):
+            use(given, out_of_range="allow")
+    [caution] = sc.applicant(card, one).cautions
+    assert caution.startswith(name)
+
+
+def test_codes_and_infinities_are_not_far_out(rows):
+    coded = rows.assign(
+        age=rows["age"].astype(object).mask(rows.index < 100, -9).mask(rows.index < 50, "none")
+    )
+    card = sc.fit(coded, "bad", variables="age", special=[-9, "none"])
+    with warnings.catch_warnings(action="error"):
+        for age in -9, "none", np.inf, -np.inf:
+            assert card.score_one({"age": age}) == card.score({"age": age}).item()
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_far_out_means_the_same_alone_and_in_a_batch(card, dtype):
+    rng = np.random.default_rng(1)
+    numbers = (rng.choice([-1, 1, 1], 500) * 10 ** rng.uniform(-3, 9, 500)).round(1).astype(dtype)
+    for feature in card.features:
+        alone = [row for row, number in enumerate(numbers) if feature.reach.misses(float(str(number)))]
+        assert feature.reach.missed(numbers).tolist() == alone
+
+
+@pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
+def test_cautions_name_each_value_without_evidence(with_rare):
+    card = sc.fit(with_rare, "bad", keep=["home", "age"])
+    batch = with_rare[200:204].assign(home=["own", "boat", "boat", " OWN"], age=[30, 30, 900, np.nan])
+    assessed = card.assess(batch, cautions=True)
+    assert [set(filter(None, text.split("; "))) for text in assessed["caution"].fillna("")] == [
+        set(),
+        {"home: rare or new category"},
+        {"home: rare or new category", "age: far beyond the fitted values"},
+        {"age: never seen in fitting"},
+    ]
+    assert assessed.drop(columns="caution").equals(card.assess(batch))
+    assert card.assess(batch[:0], cautions=True).columns.equals(assessed.columns)
+
+
+def test_a_lone_applicants_unnamed_category_is_told_of(with_rare):
+    card, one = sc.fit(with_rare, "bad"), with_rare[200:201].assign(home="boat")
+    with pytest.warns(sc.UnseenWarning, match="'home' is 'boat', which was rare or never seen"):
+        card.assess(one)
+    assert "“boat”, which was rare or never seen" in sc.explanation(card, one).html
