@@ -33,49 +33,41 @@ export function mountEditor(host, ask, firstVariable = null, onOpen = () => {}) 
   let isAsking = false;
 
   const list = candidateList(open);
-  const summary = html("div", { class: "summary" }, html("b", {}, "Fitting…"));
-  const figures = html("div", { class: "figures", "aria-live": "polite" });
-  const commands = html("div", { class: "tools", tabindex: -1 });
-  const message = html("div", { class: "message", role: "alert" });
-  const panel = html("div", { class: "panel" });
-  const findings = html("section", { class: "findings", tabindex: -1 });
-  const history = html("section", { class: "history", tabindex: -1 });
-  const keys = html(
-    "details",
+  const summary = html.div({ class: "summary" }, html.b("Fitting…"));
+  const figures = html.div({ class: "figures", "aria-live": "polite" });
+  const commands = html.div({ class: "tools", tabindex: -1 });
+  const message = html.div({ class: "message", role: "alert" });
+  const panel = html.div({ class: "panel" });
+  const findings = html.section({ class: "findings", tabindex: -1 });
+  const history = html.section({ class: "history", tabindex: -1 });
+  const keys = html.details(
     { class: "keys" },
-    html("summary", { title: "Keyboard shortcuts", "aria-label": "Keyboard shortcuts" }, "?"),
-    html(
-      "dl",
-      {},
-      SHORTCUTS.map(([key, use]) => [html("dt", {}, key), html("dd", {}, use)]),
-    ),
+    html.summary({ title: "Keyboard shortcuts", "aria-label": "Keyboard shortcuts" }, "?"),
+    html.dl(SHORTCUTS.map(([key, use]) => [html.dt(key), html.dd(use)])),
   );
-  const body = html(
-    "div",
+  const body = html.div(
     { class: "layout" },
-    html("header", {}, summary, figures, commands, keys),
+    html.header(summary, figures, commands, keys),
     list.node,
-    html("main", { tabindex: -1 }, panel),
-    html("aside", {}, findings, history),
+    html.main({ tabindex: -1 }, panel),
+    html.aside(findings, history),
     message,
   );
   // JupyterLab leaves the keys alone inside an element that is marked so.
-  const root = html(
-    "div",
+  const root = html.div(
     { class: "scorecard-editor", tabindex: -1, "data-lm-suppress-shortcuts": "true", onkeydown },
     body,
   );
   const letGo = whenLetGo(root);
   const actions = { send, open, redraw: drawVariable };
+  const undo = () => send({ action: "step", by: -1 });
+  const redo = () => send({ action: "step", by: 1 });
 
   function say(text, kind = "") {
     message.className = `message ${kind}`;
     refill(
       message,
-      text && [
-        html("span", {}, text),
-        button("×", () => say(""), { class: "quiet", "aria-label": "Dismiss" }),
-      ],
+      text && [html.span(text), button("×", () => say(""), { class: "quiet", "aria-label": "Dismiss" })],
     );
   }
 
@@ -171,18 +163,12 @@ export function mountEditor(host, ask, firstVariable = null, onOpen = () => {}) 
 
   function draw() {
     const size = `${counted(view.variables, "variable")}, ${counted(view.bins, "bin")}`;
-    refill(
-      summary,
-      html("b", {}, size),
-      html("small", {}, `${counted(view.loans, "loan")} · card ${view.fingerprint}`),
-    );
+    refill(summary, html.b(size), html.small(`${counted(view.loans, "loan")} · card ${view.fingerprint}`));
     refill(
       commands,
       button("Whole card", toggleCard, { "aria-pressed": String(showsCard) }),
-      button("Undo", () => send({ action: "step", by: -1 }), { disabled: view.position === 0 }),
-      button("Redo", () => send({ action: "step", by: 1 }), {
-        disabled: view.position === view.history.length,
-      }),
+      button("Undo", undo, { disabled: view.position === 0 }),
+      button("Redo", redo, { disabled: view.position === view.history.length }),
       button(view.is_saved ? "Saved" : "Save", () => send({ action: "save" }), {
         class: view.is_saved ? "" : "primary",
         "data-key": "save",
@@ -202,8 +188,8 @@ export function mountEditor(host, ask, firstVariable = null, onOpen = () => {}) 
     if (event.ctrlKey || event.metaKey) {
       const hasOwnUndo = event.target.matches("input") && event.target.value !== event.target.defaultValue;
       if (key === "s") return saveNow;
-      if (key === "z" && !hasOwnUndo) return () => send({ action: "step", by: event.shiftKey ? 1 : -1 });
-      return key === "y" && !hasOwnUndo && (() => send({ action: "step", by: 1 }));
+      if (key === "z" && !hasOwnUndo) return event.shiftKey ? redo : undo;
+      return key === "y" && !hasOwnUndo && redo;
     }
     if (key === "escape") return isTyping ? focus("main") : () => say("");
     if (isTyping || event.altKey) return null;

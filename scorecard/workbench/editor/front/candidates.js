@@ -1,6 +1,6 @@
 // The list of candidates. Only the rows in sight exist, so its length does not matter.
 
-import { choice, html } from "./dom.js";
+import { button, choice, html } from "./dom.js";
 import { decimals } from "./formats.js";
 
 const ROW_HEIGHT = 42;
@@ -23,22 +23,21 @@ export function candidateList(open) {
     PSI: (a, b) => (psi(b) ?? -1) - (psi(a) ?? -1),
   };
   const prefix = `candidate-${Math.random().toString(36).slice(2)}-`;
-  const search = html("input", {
+  const search = html.input({
     type: "search",
     placeholder: "Search  /",
     "aria-label": "Search the candidates",
     oninput: arrange,
     onkeydown,
   });
-  const rows = html("div", { class: "rows" });
-  const list = html(
-    "div",
+  const rows = html.div({ class: "rows" });
+  const list = html.div(
     { class: "list", role: "listbox", tabindex: 0, "aria-label": "Candidates", onscroll: draw, onkeydown },
     rows,
   );
-  const total = html("small");
+  const total = html.small();
   const sorters = Object.keys(orders).map((name) =>
-    html("button", { type: "button", title: `Sort by ${name}`, onclick: () => sortBy(name) }, name),
+    button(name, () => sortBy(name), { title: `Sort by ${name}` }),
   );
 
   function sortBy(name) {
@@ -70,15 +69,14 @@ export function candidateList(open) {
       onclick: () => select(index),
     };
     const marks = [
-      each.is_edited && html("i", { title: "Edited" }, "✎"),
-      each.severity && html("i", { class: each.severity, title: "Has a finding" }, "▲"),
+      each.is_edited && html.i({ title: "Edited" }, "✎"),
+      each.severity && html.i({ class: each.severity, title: "Has a finding" }, "▲"),
     ];
-    const node = html(
-      "div",
+    const node = html.div(
       attributes,
-      html("b", {}, html("span", {}, each.label), marks),
-      [decimals(iv(each), 3), each.p_words, decimals(psi(each), 3)].map((text) => html("span", {}, text)),
-      html("small", {}, `${each.is_in ? "In" : "Out"}: ${each.reason}`),
+      html.b(html.span(each.label), marks),
+      [decimals(iv(each), 3), each.p_words, decimals(psi(each), 3)].map((text) => html.span(text)),
+      html.small(`${each.is_in ? "In" : "Out"}: ${each.reason}`),
     );
     node.style.top = `${index * ROW_HEIGHT}px`;
     return node;
@@ -127,11 +125,10 @@ export function candidateList(open) {
     { "aria-label": "Which candidates to list" },
   );
   return {
-    node: html(
-      "nav",
+    node: html.nav(
       { "aria-label": "Candidates" },
-      html("div", { class: "tools" }, search, filter),
-      html("div", { class: "sorters" }, sorters),
+      html.div({ class: "tools" }, search, filter),
+      html.div({ class: "sorters" }, sorters),
       list,
       total,
     ),

@@ -4,6 +4,7 @@ import { svg } from "./dom.js";
 import { clipped, counted, credibleRates, decimals, largest, percent, rateAxis, signed } from "./formats.js";
 
 const FRAME = { left: 46, right: 8, knobs: 18, top: 58, rates: 248, sizes: 290, height: 310 };
+const FULL_HEIGHT = { y: FRAME.top - 20, height: FRAME.sizes - FRAME.top + 20 };
 const LETTER_WIDTH = 6.4;
 const KNOB_LETTERS = 10;
 const KEY_PAUSE = 450; // milliseconds without an arrow key, after which a moved cut is applied
@@ -19,7 +20,6 @@ function chartLayout(variable, width) {
   return {
     ...axis,
     step,
-    end,
     extraWidth,
     edge: (index) => FRAME.left + index * step,
     extraEdge: (index) => end + 12 + index * extraWidth,
@@ -29,40 +29,37 @@ function chartLayout(variable, width) {
 
 export function gridLines(axis, left, right) {
   return axis.ticks.map(([rate, words]) => [
-    svg("line", { class: "grid", x1: left, x2: right, y1: axis.y(rate), y2: axis.y(rate) }),
-    svg("text", { x: left - 6, y: axis.y(rate) + 4, "text-anchor": "end" }, words),
+    svg.line({ class: "grid", x1: left, x2: right, y1: axis.y(rate), y2: axis.y(rate) }),
+    svg.text({ x: left - 6, y: axis.y(rate) + 4, class: "end" }, words),
   ]);
 }
 
 /** A dot or, for a rate beyond the axis, an arrowhead at its end. */
 export function rateMark(x, rate, radius, axis) {
   const direction = axis.overshoot(rate);
-  if (!direction) return svg("circle", { cx: x, cy: axis.y(rate), r: radius });
-  return svg("path", {
+  if (!direction) return svg.circle({ cx: x, cy: axis.y(rate), r: radius });
+  return svg.path({
     class: "beyond",
     d: `M${x - 3.5},${axis.y(rate)}l3.5,${-5 * direction}l3.5,${5 * direction}`,
   });
 }
 
+/** The bad rate of some loans, if they have one, on its interval. */
+export function intervalMark(x, loans, radius, axis) {
+  if (loans.bad_rate == null) return null;
+  const line = svg.line({ x1: x, x2: x, y1: axis.y(loans.bad_rate_low), y2: axis.y(loans.bad_rate_high) });
+  return [line, rateMark(x, loans.bad_rate, radius, axis)];
+}
+
 function classMark(each, left, width, layout) {
   const x = left + width / 2;
   const height = Math.max(1, (each.count / layout.mostLoans) * (FRAME.sizes - FRAME.rates - 10));
-  return svg(
-    "g",
+  return svg.g(
     { class: "class" },
-    svg("title", {}, `${each.words}\n${counted(each.rows, "loan")}, ${percent(each.bad_rate)} bad`),
-    svg("rect", { class: "reach", x: left, width, y: FRAME.top, height: FRAME.sizes - FRAME.top }),
-    svg("rect", {
-      class: "size",
-      x: left + 0.08 * width,
-      width: 0.84 * width,
-      y: FRAME.sizes - height,
-      height,
-    }),
-    each.bad_rate != null && [
-      svg("line", { x1: x, x2: x, y1: layout.y(each.bad_rate_low), y2: layout.y(each.bad_rate_high) }),
-      rateMark(x, each.bad_rate, Math.min(3.2, Math.max(1.2, width / 3)), layout),
-    ],
+    svg.title(`${each.words}\n${counted(each.rows, "loan")}, ${percent(each.bad_rate)} bad`),
+    svg.rect({ class: "reach", x: left, width, y: FRAME.top, height: FRAME.sizes - FRAME.top }),
+    svg.rect({ class: "size", x: left + 0.08 * width, width: 0.84 * width, y: FRAME.sizes - height, height }),
+    intervalMark(x, each, Math.min(3.2, Math.max(1.2, width / 3)), layout),
   );
 }
 
@@ -75,7 +72,7 @@ function smoothCurve(variable, layout) {
       return `M${layout.edge(index + 0.2)},${layout.y(rate)}h${0.6 * layout.step}`;
     return `${position ? "L" : "M"}${layout.edge(index + 0.5)},${layout.y(rate)}`;
   });
-  return svg("path", { class: "smooth", d: path.join("") });
+  return svg.path({ class: "smooth", d: path.join("") });
 }
 
 /** Numbers are marked at the edges of classes, and categories under their middles. */
@@ -86,45 +83,27 @@ function axisWords(variable, layout) {
   const letters = Math.min(largest(names.map((name) => name.length)), isNumber ? 10 : 5);
   const every = Math.ceil(((letters + 1.5) * LETTER_WIDTH) / layout.step);
   const under = (x, words, width) =>
-    svg(
-      "text",
-      { x, y: FRAME.sizes + 15, "text-anchor": "middle" },
-      clipped(words, Math.floor(width / LETTER_WIDTH)),
-    );
+    svg.text({ x, y: FRAME.sizes + 15 }, clipped(words, Math.floor(width / LETTER_WIDTH)));
   return [
     names.map((name, index) => {
       const isShown = (isNumber ? index - 1 : index) % every === 0;
       return isShown && under(layout.edge(isNumber ? index : index + 0.5), name, every * layout.step);
     }),
     extras.map((each, index) => under(layout.extraEdge(index + 0.5), each.words, layout.extraWidth)),
-    svg("text", { x: FRAME.left - 6, y: FRAME.sizes - 4, "text-anchor": "end" }, "loans"),
+    svg.text({ x: FRAME.left - 6, y: FRAME.sizes - 4, class: "end" }, "loans"),
   ];
 }
 
-function binBand(left, right, rate, words, isShaded, layout) {
+/** Under a bin's points, or under its bad rate if it has none. */
+function binBand(left, right, bin, isShaded, layout) {
+  const words = bin.preview ?? (bin.points == null ? percent(bin.bad_rate) : signed(bin.points));
+  const y = layout.y(bin.bad_rate);
   const fits = right - left > words.length * LETTER_WIDTH;
   return [
-    isShaded &&
-      svg("rect", {
-        class: "band",
-        x: left,
-        width: right - left,
-        y: FRAME.top - 20,
-        height: FRAME.sizes - FRAME.top + 20,
-      }),
-    rate != null &&
-      svg("line", { class: "level", x1: left, x2: right, y1: layout.y(rate), y2: layout.y(rate) }),
-    fits &&
-      svg(
-        "text",
-        { class: "heading", x: (left + right) / 2, y: FRAME.top - 6, "text-anchor": "middle" },
-        words,
-      ),
+    isShaded && svg.rect({ class: "band", x: left, width: right - left, ...FULL_HEIGHT }),
+    bin.bad_rate != null && svg.line({ class: "level", x1: left, x2: right, y1: y, y2: y }),
+    fits && svg.text({ class: "heading", x: (left + right) / 2, y: FRAME.top - 6 }, words),
   ];
-}
-
-function binHeading(bin) {
-  return bin.points == null ? percent(bin.bad_rate) : signed(bin.points);
 }
 
 /** The bins that begin at the classes `starts`. One that is being moved shows its classes' counts, added up. */
@@ -133,29 +112,18 @@ function binBands(variable, starts, settled, layout) {
   const ordinary = starts.map((start, index) => {
     const stop = starts[index + 1] ?? classes.length;
     const own = classes[settled[index]].bin;
-    const band = (rate, words) =>
-      binBand(layout.edge(start), layout.edge(stop), rate, words, index % 2 === 0, layout);
-    if (start === settled[index] && starts[index + 1] === settled[index + 1]) {
-      return band(bins[own].bad_rate, binHeading(bins[own]));
-    }
+    const band = (bin) => binBand(layout.edge(start), layout.edge(stop), bin, index % 2 === 0, layout);
+    if (start === settled[index] && starts[index + 1] === settled[index + 1]) return band(bins[own]);
     const members = [...classes.slice(start, stop), ...extras.filter((each) => each.bin === own)];
     const total = (name) => members.reduce((sum, each) => sum + each[name], 0);
     const rate = total("count") ? total("bads") / total("count") : null;
     const size = `${percent(rate)} of ${decimals(total("rows"), 0)}`;
-    return band(rate, (stop - start) * layout.step > 7.5 * size.length ? size : percent(rate));
+    return band({ bad_rate: rate, preview: (stop - start) * layout.step > 7.5 * size.length ? size : null });
   });
-  const apart = extras.map((each, index) => {
-    const bin = bins[each.bin];
-    return binBand(
-      layout.extraEdge(index) + 1,
-      layout.extraEdge(index + 1) - 1,
-      bin.bad_rate,
-      binHeading(bin),
-      true,
-      layout,
-    );
-  });
-  return [ordinary, apart].flat(Infinity).filter(Boolean);
+  const apart = extras.map((each, index) =>
+    binBand(layout.extraEdge(index) + 1, layout.extraEdge(index + 1) - 1, bins[each.bin], true, layout),
+  );
+  return svg.g(ordinary, apart);
 }
 
 function knobWidth(text) {
@@ -178,8 +146,8 @@ function cutHandle(index, chart) {
   const { variable, starts, settled, layout, edit } = chart;
   const { classes, bins } = variable;
   const knobTop = chart.isRaised[index] ? 0 : FRAME.knobs;
-  const words = svg("text", { y: knobTop + 12.5, "text-anchor": "middle" });
-  const knob = svg("rect", { class: "knob", y: knobTop, height: 17, rx: 8.5 });
+  const words = svg.text({ y: knobTop + 12.5 });
+  const knob = svg.rect({ class: "knob", y: knobTop, height: 17, rx: 8.5 });
   const remove = () =>
     edit("merge", bins[classes[settled[index - 1]].bin].label, bins[classes[settled[index]].bin].label);
   let pause;
@@ -224,13 +192,11 @@ function cutHandle(index, chart) {
     event.preventDefault();
   }
 
-  const handle = svg(
-    "g",
+  const handle = svg.g(
     {
       class: "cut",
       role: "slider",
       tabindex: 0,
-      "data-key": `cut ${index}`,
       "aria-label": `Cut ${index}`,
       "aria-valuemin": 1,
       "aria-valuemax": classes.length - 1,
@@ -242,15 +208,14 @@ function cutHandle(index, chart) {
       onpointercancel: () => move(settled[index]),
       ondblclick: remove,
     },
-    svg("title", {}, "Drag or use ← → to move. Double-click or Delete to remove."),
-    svg("rect", {
+    svg.title("Drag or use ← → to move. Double-click or Delete to remove."),
+    svg.rect({
       class: "reach",
       x: -Math.min(6, layout.step / 3),
       width: Math.min(12, layout.step / 1.5),
-      y: FRAME.top - 20,
-      height: FRAME.sizes - FRAME.top + 20,
+      ...FULL_HEIGHT,
     }),
-    svg("line", { y1: knobTop + 17, y2: FRAME.sizes }),
+    svg.line({ y1: knobTop + 17, y2: FRAME.sizes }),
     knob,
     words,
   );
@@ -261,11 +226,10 @@ function cutHandle(index, chart) {
 /** Pointing between two classes shows the cut that a click would add. */
 function offerCuts(root, chart) {
   const { variable, starts, layout, edit } = chart;
-  const words = svg("text", { y: FRAME.top + 12, x: 5 });
-  const offer = svg(
-    "g",
+  const words = svg.text({ y: FRAME.top + 12, x: 5 });
+  const offer = svg.g(
     { class: "offer", visibility: "hidden" },
-    svg("line", { y1: FRAME.top, y2: FRAME.sizes }),
+    svg.line({ y1: FRAME.top, y2: FRAME.sizes }),
     words,
   );
   const offered = (event) => {
@@ -292,9 +256,8 @@ export function classChart(variable, width, edit) {
   const { classes, extras } = variable;
   const layout = chartLayout(variable, width);
   const settled = classes.flatMap((each, index) => (each.bin === classes[index - 1]?.bin ? [] : [index]));
-  const bands = svg("g");
-  const root = svg(
-    "svg",
+  const bands = svg.g();
+  const root = svg.svg(
     {
       class: `classes ${variable.kind} ${layout.step < 4 ? "crowded" : ""}`,
       width,
@@ -318,7 +281,7 @@ export function classChart(variable, width, edit) {
     isRaised: raisedKnobs(classes, settled, layout),
     nearest: (event) =>
       Math.round((event.clientX - root.getBoundingClientRect().left - FRAME.left) / layout.step),
-    preview: () => bands.replaceChildren(...binBands(variable, chart.starts, settled, layout)),
+    preview: () => bands.replaceChildren(binBands(variable, chart.starts, settled, layout)),
   };
   chart.preview();
   if (variable.kind !== "nominal") {

@@ -1,35 +1,44 @@
 // Building elements. Text only ever enters as a text node or an attribute, never as markup.
 
-function filled(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value === true) node.setAttribute(name, "");
-    else if (value !== false && value != null) node.setAttribute(name, value);
-  }
-  node.append(...present(children));
-  return node;
+/** `html.p(attributes, ...children)` makes an element. The attributes may be left out. */
+function makers(namespace) {
+  const make = (tag, first, ...rest) => {
+    const node = document.createElementNS(`http://www.w3.org/${namespace}`, tag);
+    const hasAttributes = first?.constructor === Object;
+    const attributes = hasAttributes ? { "data-key": first["aria-label"], ...first } : {};
+    for (const [name, value] of Object.entries(attributes)) {
+      if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+      else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+    }
+    node.append(...present(hasAttributes ? rest : [first, rest]));
+    return node;
+  };
+  return new Proxy({}, { get: (_, tag) => make.bind(null, tag) });
 }
+
+export const html = makers("1999/xhtml");
+export const svg = makers("2000/svg");
 
 function present(children) {
   return children.flat(Infinity).filter((child) => child != null && child !== false);
 }
 
-export function html(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
-}
-
-export function svg(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
-
 export function button(text, onclick, attributes = {}) {
-  return html("button", { type: "button", "data-key": text, onclick, ...attributes }, text);
+  return html.button(
+    { type: "button", "data-key": attributes["aria-label"] ?? text, onclick, ...attributes },
+    text,
+  );
+}
+
+/** A button that looks like text. Its `key` tells it from others with the same words. */
+export function link(text, onclick, key = text, kind = "") {
+  return button(text, onclick, { class: `link ${kind}`, "data-key": key });
 }
 
 /** `options` are pairs of a value and its words. Arrow keys only browse them, until Enter or leaving. */
 export function choice(options, chosen, choose, attributes = {}) {
-  const entries = options.map(([value, words]) => html("option", { selected: value === chosen }, words));
-  const select = html("select", attributes, entries);
+  const entries = options.map(([value, words]) => html.option({ selected: value === chosen }, words));
+  const select = html.select(attributes, entries);
   let settled = select.selectedIndex;
   let isBrowsing = false;
   const handOver = () => {
@@ -49,13 +58,7 @@ export function choice(options, chosen, choose, attributes = {}) {
 
 /** A text box that hands over its text on Enter or on leaving it. Escape takes the typing back. */
 export function field(value, commit, attributes = {}) {
-  const input = html("input", {
-    type: "text",
-    value,
-    autocomplete: "off",
-    spellcheck: "false",
-    ...attributes,
-  });
+  const input = html.input({ type: "text", value, autocomplete: "off", spellcheck: "false", ...attributes });
   const handOver = () => {
     if (input.value === input.defaultValue || input.dataset.replaced) return;
     input.defaultValue = input.value;
@@ -69,7 +72,7 @@ export function field(value, commit, attributes = {}) {
   return input;
 }
 
-/** Replace a part's content. The focus, and any typing in progress, pass to the element of the same `data-key`. */
+/** Replace a part's content. The focus and any typing pass to the element of the same `data-key` or label. */
 export function refill(part, ...children) {
   const focused = part.getRootNode().activeElement;
   const key = part.contains(focused) ? focused.dataset.key : undefined;

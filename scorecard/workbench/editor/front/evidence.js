@@ -1,13 +1,14 @@
 // The small charts that show whether the bins hold: on the held-out loans, and period by period.
 
-import { gridLines, rateMark } from "./chart.js";
+import { gridLines, intervalMark, rateMark } from "./chart.js";
 import { svg } from "./dom.js";
 import { FEW_LOANS, binColour, clipped, counted, credibleRates, percent, rateAxis } from "./formats.js";
 
 const SMALL = { left: 42, right: 8, top: 8, rates: 128, shares: 166, height: 184 };
 
-function smallChart(width, label, ...marks) {
-  return svg("svg", { width, height: SMALL.height, role: "img", "aria-label": label }, marks);
+function smallChart(width, label, axis, ...marks) {
+  const grid = gridLines(axis, SMALL.left, width - SMALL.right);
+  return svg.svg({ width, height: SMALL.height, role: "img", "aria-label": label }, grid, marks);
 }
 
 /** Each bin's bad rate on the loans outside the inner split, beside that on the held-out ones. */
@@ -24,30 +25,21 @@ export function heldOutChart(bins, width) {
     const { others, held_out: held } = bin;
     const words = `${bin.words}\nHeld out: ${percent(held.bad_rate)} of ${counted(held.rows, "loan")}\nThe others: ${percent(others.bad_rate)}`;
     const top = axis.y(others.bad_rate ?? 0);
-    return svg(
-      "g",
+    return svg.g(
       { class: "held" },
-      svg("title", {}, words),
-      svg("rect", {
+      svg.title(words),
+      svg.rect({
         x: x - half,
         width: 2 * half,
         y: top,
         height: SMALL.shares - top,
         fill: binColour(bin, index),
       }),
-      held.bad_rate != null && [
-        svg("line", { x1: x, x2: x, y1: axis.y(held.bad_rate_low), y2: axis.y(held.bad_rate_high) }),
-        rateMark(x, held.bad_rate, 3.5, axis),
-      ],
-      svg("text", { x, y: SMALL.shares + 14, "text-anchor": "middle" }, index + 1),
+      intervalMark(x, held, 3.5, axis),
+      svg.text({ x, y: SMALL.shares + 14 }, index + 1),
     );
   });
-  return smallChart(
-    width,
-    "Bad rate of each bin on held-out loans",
-    gridLines(axis, SMALL.left, width - SMALL.right),
-    marks,
-  );
+  return smallChart(width, "Bad rate of each bin on held-out loans", axis, marks);
 }
 
 /** A line of bad rates per bin, over a strip of the bins' shares. */
@@ -65,35 +57,25 @@ export function periodChart(bins, periods, width) {
       const height = (each.share ?? 0) * (SMALL.shares - SMALL.rates - 8);
       stacked[index] -= height;
       const words = `${periods[index]}: ${bin.words}\n${counted(each.rows, "loan")} (${percent(each.share)}), ${percent(each.bad_rate)} bad`;
-      return svg(
-        "g",
+      return svg.g(
         { fill: colour, color: colour },
-        svg("title", {}, words),
-        svg("rect", { x: middle(index) - 0.45 * step, width: 0.9 * step, y: stacked[index], height }),
+        svg.title(words),
+        svg.rect({ x: middle(index) - 0.45 * step, width: 0.9 * step, y: stacked[index], height }),
         each.bad_rate != null && rateMark(middle(index), each.bad_rate, 2.2, axis),
       );
     });
     const isThin = bin.rows < FEW_LOANS * periods.length;
-    return svg(
-      "g",
+    return svg.g(
       { class: isThin ? "series thin" : "series" },
-      svg("polyline", { points: line.join(" "), stroke: colour }),
+      svg.polyline({ points: line.join(" "), stroke: colour }),
       marks,
     );
   });
   const every = Math.ceil(64 / step);
   const names = periods.map(
     (name, index) =>
-      index % every === 0 &&
-      svg("text", { x: middle(index), y: SMALL.shares + 14, "text-anchor": "middle" }, clipped(name, 9)),
+      index % every === 0 && svg.text({ x: middle(index), y: SMALL.shares + 14 }, clipped(name, 9)),
   );
-  const caption = svg("text", { x: SMALL.left - 4, y: SMALL.shares - 10, "text-anchor": "end" }, "share");
-  return smallChart(
-    width,
-    "Bad rate and share of each bin by period",
-    gridLines(axis, SMALL.left, width - SMALL.right),
-    series,
-    names,
-    caption,
-  );
+  const caption = svg.text({ x: SMALL.left - 4, y: SMALL.shares - 10, class: "end" }, "share");
+  return smallChart(width, "Bad rate and share of each bin by period", axis, series, names, caption);
 }

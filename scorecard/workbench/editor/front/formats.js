@@ -55,21 +55,7 @@ export function rateAxis(rates, bottom, top) {
   };
 }
 
-const BIN_COLOURS = [
-  "#1d65a0",
-  "#4fb0d9",
-  "#2a8c6e",
-  "#8aa62f",
-  "#d99a00",
-  "#c4521a",
-  "#a8508c",
-  "#6a56b5",
-  "#7a5230",
-  "#e07aa0",
-  "#0f5257",
-  "#8c1c2b",
-];
-
+/** The colours themselves are in the style sheet. */
 export function binColour(bin, index) {
-  return bin.is_ordinary ? BIN_COLOURS[index % BIN_COLOURS.length] : index % 2 ? "#1b2733" : "#7d8a97";
+  return bin.is_ordinary ? `var(--bin${index % 12})` : `var(--apart${index % 2})`;
 }

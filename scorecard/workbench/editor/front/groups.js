@@ -53,7 +53,7 @@ export function groupBoard(variable, picking, edit, redraw) {
         event.dataTransfer.setData("text/plain", each.words);
       },
     };
-    return html("span", attributes, html("span", {}, each.words), html("small", {}, percent(each.bad_rate)));
+    return html.span(attributes, html.span(each.words), html.small(percent(each.bad_rate)));
   }
 
   function zone(to, ...content) {
@@ -75,7 +75,7 @@ export function groupBoard(variable, picking, edit, redraw) {
         );
       },
     };
-    return html("div", attributes, content);
+    return html.div(attributes, content);
   }
 
   function group([bin, index]) {
@@ -88,11 +88,10 @@ export function groupBoard(variable, picking, edit, redraw) {
     return zone(
       bin.label,
       binBadge(bin, index),
-      html(
-        "div",
+      html.div(
         { class: "chips" },
         members.filter((each) => commonest.has(each)).map(chip),
-        hidden > 0 && html("small", {}, `${hidden} more: find them by name`),
+        hidden > 0 && html.small(`${hidden} more: find them by name`),
       ),
     );
   }
@@ -106,36 +105,27 @@ export function groupBoard(variable, picking, edit, redraw) {
     picking.filter = text;
     redraw();
   };
-  return html(
-    "div",
+  return html.div(
     { class: "board" },
-    html(
-      "div",
+    html.div(
       { class: "tools" },
       variable.classes.length > 20 &&
-        field(picking.filter, find, {
-          placeholder: "Find a category",
-          "aria-label": "Find a category",
-          "data-key": "find category",
-        }),
+        field(picking.filter, find, { placeholder: "Find a category", "aria-label": "Find a category" }),
       picking.chosen.size > 0 &&
         choice(targets, undefined, (to) => send([...picking.chosen], to), {
           "aria-label": "Move the chosen categories",
-          "data-key": "move chosen",
         }),
-      html(
-        "small",
-        {},
+      html.small(
         "Drag a category, or choose several first (click or Space). Keys: ↑ ↓ or a group’s number move it, N makes a group.",
       ),
     ),
     groups.map(group),
-    zone(NEW_GROUP, html("small", {}, "Drop here for a new group")),
+    zone(NEW_GROUP, html.small("Drop here for a new group")),
   );
 }
 
 export function binBadge(bin, index) {
-  const badge = html("span", { class: "badge" }, String(index + 1));
+  const badge = html.span({ class: "badge" }, String(index + 1));
   badge.style.background = binColour(bin, index);
   return badge;
 }

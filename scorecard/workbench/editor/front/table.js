@@ -5,6 +5,13 @@ import { decimals, largest, percent, signed } from "./formats.js";
 import { binBadge } from "./groups.js";
 
 const WHISKER_WIDTH = 96;
+const FIGURES = [
+  ["Loans", (bin) => decimals(bin.rows, 0)],
+  ["Share", (bin) => percent(bin.share)],
+  ["Bad", (bin) => percent(bin.bad_rate)],
+  ["Held out", (bin) => percent(bin.held_out.bad_rate), "The bad rate among the loans of the inner split"],
+  ["WoE", (bin) => decimals(bin.woe, 2), "Weight of evidence: it rises with risk"],
+];
 
 /** The place of any points along a whisker, on a scale that holds zero and all of these bins. */
 export function pointScale(bins) {
@@ -14,17 +21,16 @@ export function pointScale(bins) {
 }
 
 export function whisker(bin, x) {
-  return svg(
-    "svg",
+  return svg.svg(
     {
       class: bin.log_odds > 0 ? "whisker risk" : "whisker",
       width: WHISKER_WIDTH,
       height: 18,
       "aria-hidden": "true",
     },
-    svg("line", { class: "grid", x1: x(0), x2: x(0), y1: 0, y2: 18 }),
-    bin.points_low != null && svg("line", { x1: x(bin.points_low), x2: x(bin.points_high), y1: 9, y2: 9 }),
-    svg("circle", { cx: x(bin.points), cy: 9, r: 3.2 }),
+    svg.line({ class: "grid", x1: x(0), x2: x(0), y1: 0, y2: 18 }),
+    bin.points_low != null && svg.line({ x1: x(bin.points_low), x2: x(bin.points_high), y1: 9, y2: 9 }),
+    svg.circle({ cx: x(bin.points), cy: 9, r: 3.2 }),
   );
 }
 
@@ -34,7 +40,7 @@ function intervalWords(bin) {
 }
 
 function pointCells(bin, index, scale, edit) {
-  if (bin.points == null) return html("td", { colspan: 3 });
+  if (bin.points == null) return html.td({ colspan: 3 });
   const setPoints = (text) => edit("set_points", bin.label, text === "" ? null : text.replace("−", "-"));
   const hint = bin.is_fixed
     ? "Clear to let the fit decide again"
@@ -43,45 +49,36 @@ function pointCells(bin, index, scale, edit) {
     class: bin.is_fixed ? "number fixed" : "number",
     title: hint,
     "aria-label": `Points of bin ${index + 1}`,
-    "data-key": `points ${index}`,
   };
   const reference = {
     class: "reference",
     title: "Odds ratios are against the reference",
     "aria-label": `Make bin ${index + 1} the reference`,
     "aria-pressed": String(bin.is_reference),
-    "data-key": `reference ${index}`,
   };
   return [
-    html("td", {}, field(decimals(bin.points, 0), setPoints, points)),
-    html("td", { class: "interval" }, whisker(bin, scale), html("small", {}, intervalWords(bin))),
-    html(
-      "td",
-      {},
-      button("", () => bin.is_reference || edit("set_reference", bin.label), reference),
-    ),
+    html.td(field(decimals(bin.points, 0), setPoints, points)),
+    html.td({ class: "interval" }, whisker(bin, scale), html.small(intervalWords(bin))),
+    html.td(button("", () => bin.is_reference || edit("set_reference", bin.label), reference)),
   ];
 }
 
 function cutCell(variable, index, edit) {
   const { bins, classes } = variable;
   const first = classes.find((each) => each.bin === index);
-  if (!index || !bins[index].is_ordinary || !first) return html("td");
+  if (!index || !bins[index].is_ordinary || !first) return html.td();
   const move = (to) => edit("move_cut", first.start, to);
   const remove = () => edit("merge", bins[index - 1].label, bins[index].label);
-  return html(
-    "td",
+  return html.td(
     { class: "start" },
     field(first.start_words, (text) => (text ? move(text) : remove()), {
       class: "number",
       "aria-label": `Start of bin ${index + 1}`,
-      "data-key": `start ${index}`,
     }),
     button("×", remove, {
       class: "quiet",
       title: "Remove this cut",
       "aria-label": `Remove the cut before bin ${index + 1}`,
-      "data-key": `remove ${index}`,
     }),
   );
 }
@@ -90,47 +87,28 @@ export function binTable(variable, edit) {
   const { bins } = variable;
   const hasCuts = variable.kind !== "nominal";
   const scale = variable.has_points && pointScale(bins);
-  const heading = (words, title) => html("th", { scope: "col", title }, words);
+  const heading = (words, title) => html.th({ scope: "col", title }, words);
   const headings = [
-    html("th", { scope: "col", class: "words" }, "Bin"),
-    hasCuts && html("th", { scope: "col", class: "start" }, "From"),
-    [
-      heading("Loans"),
-      heading("Share"),
-      heading("Bad"),
-      heading("Held out", "The bad rate among the loans of the inner split"),
-    ],
-    heading("WoE", "Weight of evidence: it rises with risk"),
+    html.th({ scope: "col", class: "words" }, "Bin"),
+    hasCuts && html.th({ scope: "col", class: "start" }, "From"),
+    FIGURES.map(([words, , title]) => heading(words, title)),
     variable.has_points
       ? [
           heading("Points"),
-          html("th", { class: "interval" }, "95% interval"),
+          html.th({ class: "interval" }, "95% interval"),
           heading("Ref.", "The reference bin"),
         ]
-      : html("th", { colspan: 3 }),
+      : html.th({ colspan: 3 }),
   ];
   const rows = bins.map((bin, index) =>
-    html(
-      "tr",
-      {},
-      html("th", { scope: "row", class: "words", title: bin.words }, binBadge(bin, index), bin.words),
+    html.tr(
+      html.th({ scope: "row", class: "words", title: bin.words }, binBadge(bin, index), bin.words),
       hasCuts && cutCell(variable, index, edit),
-      [
-        decimals(bin.rows, 0),
-        percent(bin.share),
-        percent(bin.bad_rate),
-        percent(bin.held_out.bad_rate),
-        decimals(bin.woe, 2),
-      ].map((text) => html("td", {}, text)),
+      FIGURES.map(([, spell]) => html.td(spell(bin))),
       pointCells(bin, index, scale, edit),
     ),
   );
-  return html(
-    "table",
-    { class: "bins" },
-    html("thead", {}, html("tr", {}, headings)),
-    html("tbody", {}, rows),
-  );
+  return html.table({ class: "bins" }, html.thead(html.tr(headings)), html.tbody(rows));
 }
 
 /** For the gaps and each code, the choice of the bin that they share. */
@@ -143,9 +121,7 @@ export function joinChoices(variable, edit) {
       ...hosts.filter(([label]) => extra.is_joined || label !== own),
     ];
     const choose = (to) => (to === null ? edit("separate", extra.start) : edit("join", extra.start, to));
-    return html(
-      "label",
-      {},
+    return html.label(
       `${extra.words} `,
       choice(options, extra.is_joined ? own : null, choose, { "data-key": `join ${extra.start}` }),
     );

@@ -7,41 +7,35 @@ import { decimals } from "./formats.js";
 import { groupBoard } from "./groups.js";
 import { binTable, joinChoices } from "./table.js";
 
+const WHY_FIX = "Automatic bins can move when other variables change";
+const WHY_RESET = "Forget this variable’s manual bins, trend, joins and points";
+
+/** A button for an edit that takes no values. One that replaces another has its `key`, and so the focus. */
+function editButton(edit, method, words, title, key = method) {
+  return button(words, () => edit(method), { title, "data-key": key });
+}
+
 function variableHeading(candidate, variable, edit) {
+  const { is_in: isIn, is_kept: isKept, is_dropped: isDropped } = candidate;
   const figures = [
     candidate.label !== candidate.name && candidate.name,
     variable.iv != null && `IV ${decimals(variable.iv, 3)}`,
     candidate.p_value != null && `p ${candidate.p_words}`,
   ];
-  return html(
-    "header",
-    {},
-    html(
-      "div",
-      {},
-      html("h2", {}, candidate.label),
-      html("small", {}, figures.filter(Boolean).join(" · ")),
-      html(
-        "p",
-        {},
-        html("b", { class: candidate.is_in ? "in" : "out" }, candidate.is_in ? "In the card" : "Left out"),
+  return html.header(
+    html.div(
+      html.h2(candidate.label),
+      html.small(figures.filter(Boolean).join(" · ")),
+      html.p(
+        html.b({ class: isIn ? "in" : "out" }, isIn ? "In the card" : "Left out"),
         `: ${candidate.reason}`,
       ),
     ),
-    html(
-      "div",
+    html.div(
       { class: "tools" },
-      !candidate.is_kept &&
-        button(candidate.is_in ? "Keep" : "Add to the card", () => edit("add"), {
-          title: "Selection will not drop it",
-          "data-key": "add",
-        }),
-      !candidate.is_dropped &&
-        button(candidate.is_in ? "Drop" : "Keep out", () => edit("drop"), {
-          title: "Selection will not take it",
-          "data-key": "drop",
-        }),
-      (candidate.is_kept || candidate.is_dropped) && button("Let selection decide", () => edit("release")),
+      !isKept && editButton(edit, "add", isIn ? "Keep" : "Add to the card", "Selection will not drop it"),
+      !isDropped && editButton(edit, "drop", isIn ? "Drop" : "Keep out", "Selection will not take it"),
+      (isKept || isDropped) && editButton(edit, "release", "Let selection decide"),
     ),
   );
 }
@@ -51,15 +45,8 @@ function cutsField(variable, edit) {
   const { classes } = variable;
   const starts = classes.filter((each, index) => index && each.bin !== classes[index - 1].bin);
   // A comma between digits groups thousands, and a category may hold spaces.
-  const separator = variable.kind === "number" ? /,?\s+|;/ : ";";
-  const setCuts = (text) =>
-    edit(
-      "set_cuts",
-      text
-        .split(separator)
-        .map((cut) => cut.trim())
-        .filter(Boolean),
-    );
+  const separator = variable.kind === "number" ? /,?\s+|;/ : /\s*;\s*/;
+  const setCuts = (text) => edit("set_cuts", text.split(separator).filter(Boolean));
   const text = starts.map((each) => each.start_words).join("; ");
   return field(text, setCuts, { title: "Separate the cuts by semicolons", "data-key": "cuts" });
 }
@@ -70,13 +57,10 @@ function cutTools(variable, edit) {
     placeholder: variable.kind === "number" ? "value" : "category",
     "data-key": "add cut",
   };
-  return html(
-    "div",
+  return html.div(
     { class: "tools" },
-    html("label", { class: "cuts" }, "Cuts", cutsField(variable, edit)),
-    html(
-      "label",
-      {},
+    html.label({ class: "cuts" }, "Cuts", cutsField(variable, edit)),
+    html.label(
       "Add a cut at",
       field("", (text) => text && edit("split", text), one),
     ),
@@ -88,35 +72,26 @@ function binTools(variable, edit) {
   const trend = choice(trends, variable.trend, (chosen) => edit("set_trend", chosen), {
     "data-key": "trend",
   });
-  return html(
-    "div",
+  return html.div(
     { class: "tools" },
-    variable.kind !== "nominal" && html("label", {}, "Trend of risk", trend),
+    variable.kind !== "nominal" && html.label("Trend of risk", trend),
     joinChoices(variable, edit),
-    html("span", { class: "spring" }),
-    !variable.is_manual &&
-      button("Fix these bins", () => edit("fix_bins"), {
-        title: "Automatic bins can move when other variables change",
-        "data-key": "manual",
-      }),
+    html.span({ class: "spring" }),
+    !variable.is_manual && editButton(edit, "fix_bins", "Fix these bins", WHY_FIX),
     variable.is_edited &&
-      button("Back to automatic", () => edit("reset"), {
-        title: "Forget this variable’s manual bins, trend, joins and points",
-        "data-key": variable.is_manual ? "manual" : "reset",
-      }),
+      editButton(edit, "reset", "Back to automatic", WHY_RESET, variable.is_manual ? "fix_bins" : "reset"),
   );
 }
 
 function chartKey(variable) {
-  const entry = (kind, words) => html("span", {}, html("i", { class: kind }), words);
-  return html(
-    "p",
+  const entry = (kind, words) => html.span(html.i({ class: kind }), words);
+  return html.p(
     { class: "key" },
     entry("dot", "Fine class, 95% interval"),
     entry("level", variable.has_points ? "Bin, points on top" : "Bin"),
     variable.classes.some((each) => each.smooth != null) && entry("smooth", "Smooth curve"),
     variable.kind !== "nominal" &&
-      html("span", { class: "hint" }, "Cuts: click to add, drag, double-click to remove"),
+      html.span({ class: "hint" }, "Cuts: click to add, drag, double-click to remove"),
   );
 }
 
@@ -127,24 +102,16 @@ function evidence(view, width, send) {
   const options = [[null, "no column"], ...columns.map((name) => [name, name])];
   const periodChoice = choice(options, period, (column) => send({ action: "period", column }), {
     "aria-label": "The column of periods",
-    "data-key": "period",
   });
-  return html(
-    "div",
+  return html.div(
     { class: "evidence" },
-    html(
-      "figure",
-      {},
-      html("figcaption", {}, html("b", {}, "Held out"), " (dots) and the rest"),
+    html.figure(
+      html.figcaption(html.b("Held out"), " (dots) and the rest"),
       heldOutChart(variable.bins, own),
     ),
-    html(
-      "figure",
-      {},
-      html(
-        "figcaption",
-        {},
-        html("b", {}, "By period"),
+    html.figure(
+      html.figcaption(
+        html.b("By period"),
         columns.length ? [" of ", periodChoice] : " needs a column of dates, or period=",
       ),
       hasPeriods && periodChart(variable.bins, variable.periods, width > 600 ? width - own - 17 : width),
@@ -158,7 +125,7 @@ export function variablePanel(view, width, picking, actions) {
   const edit = (method, ...values) =>
     actions.send({ action: "edit", variable: variable.name, method, values });
   const heading = variableHeading(candidate, variable, edit);
-  if (variable.problem) return [heading, html("p", { class: "problem" }, variable.problem)];
+  if (variable.problem) return [heading, html.p({ class: "problem" }, variable.problem)];
   return [
     heading,
     classChart(variable, width, edit),
@@ -167,8 +134,8 @@ export function variablePanel(view, width, picking, actions) {
       ? groupBoard(variable, picking, edit, actions.redraw)
       : cutTools(variable, edit),
     binTools(variable, edit),
-    html("div", { class: "wide" }, binTable(variable, edit)),
-    variable.note && html("p", { class: "note" }, variable.note),
+    html.div({ class: "wide" }, binTable(variable, edit)),
+    variable.note && html.p({ class: "note" }, variable.note),
     evidence(view, width, actions.send),
   ];
 }
