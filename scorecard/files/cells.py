@@ -9,9 +9,11 @@ from functools import cached_property
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scorecard.blocks.arrays import Floats
 from scorecard.data.numbers import (
     CURRENCIES,
     NUMBER,
@@ -58,6 +60,15 @@ class Conversion:
 
     def converted(self) -> pa.Table:
         return pa.table({name: self._converted(name) for name in self.table.column_names})
+
+    def numbers_in(self, rows: pd.DataFrame) -> list[Floats]:
+        """The numbers of the converted rows, with those that stay text for their symbols."""
+        columns = [column.to_numpy() for _, column in rows.items() if column.dtype.kind in "if"]
+        for name, reading in self._readings.items() if self.converts_others else ():
+            if reading.has_symbols and reading.values and rows[name].dtype.kind != "f":
+                values = reading.values.get("," if self.marks == {","} else ".")
+                columns.append(np.asarray(values or next(iter(reading.values.values()))))
+        return columns
 
     def _converted(self, name: str) -> pa.ChunkedArray:
         if self.rules is None:

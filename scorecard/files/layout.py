@@ -130,28 +130,3 @@ def _rows_like(columns: Sequence[pa.ChunkedArray], row: Row) -> Flags:
         if alike.any():
             alike &= _holds(column, text)
     return alike
-
-
-def ends_with_total(table: pa.Table) -> bool:
-    """Whether most numbers in the last row are the sums of those above, whatever the row is called."""
-    if table.num_rows < 3:
-        return False
-    last = [column[-1].as_py() for column in table.columns]
-    stated = [column for column, cell in zip(table.columns, last) if type(cell) in (int, float) and cell]
-    sums = sum(map(_ends_with_sum, stated))
-    if str(last[0]).strip(" :").lower() == "total" and _holds(table.column(0), last[0]).sum() == 1:
-        if stated and not sums:
-            raise DataError(
-                f"The last row starts with {last[0]!r}, but is not the sum of the rows above. Delete it."
-            )
-        return bool(sums)
-    is_beyond_chance = table.num_rows > 3 and (sums > 1 or None in last)
-    return 2 * sums > len(stated) and is_beyond_chance
-
-
-def _ends_with_sum(column: pa.ChunkedArray) -> bool:
-    above = column.slice(0, len(column) - 1)
-    adds_up = np.isclose(
-        pc.sum(above, min_count=0).as_py(), column[-1].as_py(), rtol=1e-3
-    )  # It may be rounded.
-    return bool(adds_up and pc.sum(pc.not_equal(above, 0)).as_py() > 1)

@@ -23,8 +23,8 @@ def read(
     """Read a table without losing information, or say why the file can be read in more than one way.
 
     A column becomes numbers only if nothing is lost: `007`, `NA` among words and `83.7%` stay text.
-    Titles above the header, blank rows, one-cell notes and a last row of sums are left out. Special
-    missing values of SAS and Stata are kept as `.A` to `.Z`, which fitting takes for special codes.
+    Titles above the header, blank rows, one-cell notes and a last row of sums are left out; subtotals are
+    refused. Special missing values of SAS and Stata are kept as `.A` to `.Z`, which fitting takes for codes.
 
     Parameters
     ----------

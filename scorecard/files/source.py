@@ -17,8 +17,9 @@ from scorecard.files.atomic import PathLike
 from scorecard.files.cells import MARKS, Conversion
 from scorecard.files.compression import DAMAGED, content_of, inner_suffix
 from scorecard.files.delimited import read_delimited
-from scorecard.files.layout import column_names, data_rows, ends_with_total, used_columns
+from scorecard.files.layout import column_names, data_rows, used_columns
 from scorecard.files.statistical import FORMATS, read_statistical
+from scorecard.files.totals import ends_with_total
 
 if TYPE_CHECKING:
     from scorecard.files.folders import Folder
@@ -86,12 +87,12 @@ class Source:
             names = conversion.table.column_names
             rules = {name: rule for wanted, rule in numbers.items() for name in columns_called(wanted, names)}
             conversion = replace(conversion, rules=rules, converts_others=text is not None)
-        table = conversion.converted()
-        if ends_with_total(table):
+        rows = _to_frame(conversion.converted())
+        if ends_with_total(rows, conversion.numbers_in(rows)):
             warn("The last row is the sum of the rows above, and is left out.")
-            table = replace(conversion, table=conversion.table[:-1]).converted()
+            rows = _to_frame(replace(conversion, table=conversion.table[:-1]).converted())
             cells = cells[:-1]
-        return Content(_to_frame(table), cells, numbers is None and conversion.marks == {","})
+        return Content(rows, cells, numbers is None and conversion.marks == {","})
 
     def _read_text(self, path: Path, text: TextChoice | None) -> tuple[Conversion, pd.DataFrame]:
         def keeps_text(headers: list[str]) -> Iterable[int]:

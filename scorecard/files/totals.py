@@ -1,0 +1,100 @@
+"""Rows of sums among the loans, found by arithmetic alone.
+
+Small, round and repeated numbers add up by chance, so what counts is to how many digits a row agrees with
+the sums of the rows above it.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from scorecard.blocks.arrays import Floats
+from scorecard.errors import DataError, listed
+
+_SURE_DIGITS = 4
+_ROUNDING = 1e-3
+_FINEST_STEP = 1e-4
+_NEAR_ROWS = 200
+# Groups of one or two loans prove nothing, so the search goes on below this many of them.
+_MOST_GROUPS = 10
+
+
+def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
+    """Whether the last row sums all others in the `columns` of numbers. Subtotals are refused.
+
+    They are not left out, since one that follows a single loan cannot be told from a repeated loan.
+    """
+    if len(rows) < 3 or not columns:
+        return False
+    largest = [np.fmax.reduce(column) for column in columns]
+    start, earlier_digits = 0, 0.0
+    with np.errstate(all="ignore"):
+        for _ in range(_MOST_GROUPS):
+            digits = {row: _digits(columns, start, row) for row in _candidates(columns, largest, start)}
+            ends = [row for row in digits if digits[row] >= 0]
+            if not ends:
+                break
+            for row in ends:
+                # A sum is also the largest of its group, and often leaves a cell empty.
+                oddness = math.log10(row - start) + rows.iloc[row].isna().any()
+                if row - start > 1 and earlier_digits + digits[row] + oddness >= _SURE_DIGITS:
+                    if start or row < len(rows) - 1:
+                        raise _subtotal(rows, start, row)
+                    return True
+            start, earlier_digits = ends[0] + 1, earlier_digits + digits[ends[0]]
+        return _calls_itself_total(rows, columns)
+
+
+def _adds_up(sums: Floats, stated: Floats) -> Floats:
+    return np.asarray(np.abs(sums - stated) < _ROUNDING * np.abs(stated))
+
+
+def _candidates(columns: Sequence[Floats], largest: Sequence[float], start: int) -> list[int]:
+    """The rows that may sum those from `start` on. Few columns need to be read beyond the nearest rows."""
+    far = start + _NEAR_ROWS
+    near = np.nan_to_num(np.column_stack([column[start:far] for column in columns]).astype(np.float64))
+    adding = _adds_up(near.cumsum(axis=0) - near, near).sum(axis=1)
+    found = set(start + np.flatnonzero(3 * adding > np.count_nonzero(near, axis=1)))
+    for column, most, least_sum in zip(columns, largest, np.abs(near).sum(axis=0)):
+        if most >= least_sum and len(column) > far:
+            for row in far + int(np.argmax(column[far:] >= least_sum)), len(column) - 1:
+                if _adds_up(np.nansum(column[start:row]), column[row]):
+                    found.add(row)
+    return sorted(map(int, found))
+
+
+def _digits(columns: Sequence[Floats], start: int, row: int) -> float:
+    """The digits after the first to which the row's numbers are sums, less one for each that is no sum."""
+    digits, misses = {}, 0
+    for column in columns:
+        above, stated = np.nan_to_num(column[start:row]), column[row]
+        if _adds_up(above.sum(), stated):
+            step = np.gcd.reduce(np.rint(above / _FINEST_STEP).astype(np.int64)) * _FINEST_STEP
+            agreement = abs(stated) / max(abs(above.sum() - stated), step, _FINEST_STEP)
+            digits[stated] = max(math.log10(agreement) - 1, 0)  # A copied column counts once.
+        elif abs(stated) > 0:
+            misses += 1
+    return sum(digits.values()) - misses
+
+
+def _subtotal(rows: pd.DataFrame, start: int, row: int) -> DataError:
+    return DataError(
+        f"Row {row + 1:,} of the data ({listed(map(str, rows.iloc[row].dropna()), 4)}) is the sum of rows "
+        f"{start + 1:,} to {row:,}, so it is no loan. Delete the subtotals, or export the data without them."
+    )
+
+
+def _calls_itself_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
+    """Whether the last row is a total by its own word, where it has too few digits to prove that."""
+    labels = rows.iloc[:, 0]
+    label = labels.iloc[-1]
+    if str(label).strip(" :").lower() != "total" or (labels == label).sum() > 1:
+        return False
+    adds_up = [_adds_up(np.nansum(column[:-1]), column[-1]) for column in columns if abs(column[-1]) > 0]
+    if adds_up and not any(adds_up):
+        raise DataError(
+            f"The last row starts with {label!r}, but is not the sum of the rows above. Delete it."
+        )
+    return any(adds_up)

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import scorecard as sc
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def book(size):
+    rng = np.random.default_rng(size)
+    return pd.DataFrame(
+        {
+            "branch": rng.choice(["North", "South"], size),
+            "amount": rng.integers(500, 30_000, size),
+            "income": rng.lognormal(8, 1, size).round(2),
+            "age": rng.integers(18, 80, size),
+            "bad": rng.integers(2, size=size),
+        }
+    )
+
+
+def with_total(rows, summed=("amount", "income", "bad")):
+    total = {"branch": "Summe", "age": rows["age"].mean()} | rows[list(summed)].sum().to_dict()
+    return pd.concat([rows, pd.DataFrame([total])])
+
+
+def read_back(rows, folder):
+    rows.to_csv(folder / "loans.csv", index=False)
+    return sc.read(folder / "loans.csv")
+
+
+@pytest.mark.parametrize("sizes", [(4, 3), (1, 1, 6, 2), (2, 40), (5000, 300)], ids=str)
+@pytest.mark.parametrize("summed", [("amount", "income", "bad"), ("amount", "income")], ids=len)
+def test_subtotals_are_refused(tmp_path, sizes, summed):
+    rows = pd.concat(with_total(book(size + at)[at:], summed) for at, size in enumerate(sizes))
+    with pytest.raises(sc.DataError, match=r"Row [\d,]+ of the data \('Summe'.*Delete the subtotals"):
+        read_back(rows, tmp_path)
+
+
+def test_the_refusal_names_the_rows_that_are_summed(tmp_path):
+    with pytest.raises(sc.DataError, match=r"Row 1,201 of the data .* sum of rows 1 to 1,200"):
+        read_back(pd.concat([with_total(book(1200)), book(10)]), tmp_path)
+
+
+@pytest.mark.parametrize("size", [3, 199, 200, 201, 5000])
+def test_a_last_row_of_sums_is_left_out(tmp_path, size):
+    with pytest.warns(sc.ScorecardWarning, match="last row is the sum"):
+        assert read_back(with_total(book(size)), tmp_path)["amount"].tolist() == book(size)["amount"].tolist()
+
+
+def test_amounts_with_a_symbol_add_up_too(tmp_path):
+    rows = with_total(book(50), ["amount"])[["branch", "amount", "bad"]]
+    with pytest.warns(sc.ScorecardWarning, match="last row is the sum"):
+        assert len(read_back(rows.assign(amount=rows["amount"].map("${:,}".format)), tmp_path)) == 50
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, 1, 0], [1, 0, 1], [2, 1, 1]] * 40,
+        [[1234.56, 36, 7], [1234.56, 36, 7], [2469.12, 72, 14]],
+        [[1234.56, 36, 7]] * 300,
+        [[step * column for column in range(1000, 1030)] for step in (1, 2, 3)],
+        [[5000, 12, None], [7000, 24, 1], [12000, 36, None]],
+    ],
+)
+def test_small_round_and_repeated_numbers_are_loans(tmp_path, rows):
+    assert len(read_back(pd.DataFrame(rows).add_prefix("x"), tmp_path)) == len(rows)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_counts_and_flags_are_loans(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    size, width = rng.choice([3, 5, 400]), rng.integers(2, 6)
+    rows = pd.DataFrame(rng.poisson(rng.choice([0.02, 0.5, 3], width), (size, width))).add_prefix("x")
+    assert len(read_back(rows, tmp_path)) == size
