@@ -1,9 +1,12 @@
 """A workbook in, the cells of its table out."""
 
+import io
 import re
 import warnings
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile, is_zipfile
@@ -14,12 +17,21 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from scorecard.data.categories import number_text
 from scorecard.data.numbers import DecimalMark, NumberRule, ambiguous, is_number, is_word, parse_number
-from scorecard.errors import DataError, listed, require_choice, warn
+from scorecard.errors import DataError, listed, require_choice
 from scorecard.files.layout import TOP_ROWS, Row, data_rows, find_header, used_columns
 
-_WITH_KNOWN_FORMATS = (".xlsx", ".xlsm")
 # In a format, a sign in quotes or brackets, or after one of \ _ *, is only printed and scales nothing.
 _PRINTED_ONLY = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
+_XLSX_STYLES = "xl/styles.xml"
+# What shows a percentage in .xlsx, .xlsb and .ods: a format with the sign, or the built-in formats 9 and 10.
+_PERCENT_SIGNS = {
+    _XLSX_STYLES: rb'%|numFmtId="(9|10)"',
+    "xl/styles.bin": rb"(?s)[0#? ]\0%\0|\x2f\x10(?!\xff\xff)..[\x09\x0a]\0",
+    "content.xml": rb'value-type="percentage"',
+}
+
+_Format = tuple[int, int, str]
+"""A cell's row and column, counted from 0, and its number format."""
 
 
 class _Percent(float):
@@ -82,8 +94,6 @@ def read_sheet(path: Path, sheet: str | None, skip: int, names: Row | None) -> S
     grid = grid.select(used)
     kept = data_rows(grid).nonzero()[0]
     columns = [[columns[position][row] for row in kept] for position in used]
-    if path.suffix.lower() not in _WITH_KNOWN_FORMATS:
-        _warn_of_fractions(dict(zip(grid.column_names, columns)))
     return Sheet(grid.take(kept), columns)
 
 
@@ -100,41 +110,51 @@ def _rows(path: Path, sheet: str | None) -> list[list[Any]]:
         rows: list[list[Any]] = chosen.to_python(skip_empty_area=False) if chosen.height else []
     except CalamineError as error:
         raise DataError(f"It is no readable workbook ({error}). Save it again, with no password.") from error
-    if path.suffix.lower() in _WITH_KNOWN_FORMATS and is_zipfile(path) and _has_percent_format(path):
-        _scale_percents(rows, path, chosen.name)
+    for row, column, shown in _formats(path, chosen.name):
+        if "%" in _PRINTED_ONLY.sub("", shown):
+            # In decimal, at a sheet's 15 digits: 0.07 * 100 is not 7, and could miss a cut.
+            rows[row][column] = _Percent(Decimal(f"{rows[row][column]:.15g}").scaleb(2))
     return [row[chosen.start[1] :] for row in rows] if chosen.start else []
 
 
-def _has_percent_format(path: Path) -> bool:
-    """Formats 9 and 10 are the built-in percentages."""
+def _formats(path: Path, sheet: str) -> Iterable[_Format]:
+    """The formats of the numbers, if any may be a percentage. Calamine gives none, and others are slow."""
+    if not is_zipfile(path):
+        return _xls_formats(path, sheet)
     with ZipFile(path) as book:
-        styles = b"".join(book.read(name) for name in book.namelist() if name.endswith("styles.xml"))
-    return bool(re.search(rb'%|numFmtId="(9|10)"', styles))
+        parts = _PERCENT_SIGNS.keys() & set(book.namelist())
+        if not any(re.search(_PERCENT_SIGNS[part], book.read(part)) for part in parts):
+            return []
+    if _XLSX_STYLES in parts:
+        return _xlsx_formats(path, sheet)
+    raise DataError(
+        "It has cells formatted as percentages, and in this kind of workbook one that shows 83.7% cannot be "
+        "told from 0.837. Save it as .xlsx or .csv."
+    )
 
 
-def _scale_percents(rows: list[list[Any]], path: Path, sheet: str) -> None:
-    """Calamine gives no formats. openpyxl does, but is too slow to read every workbook with."""
+def _xlsx_formats(path: Path, sheet: str) -> Iterator[_Format]:
     import openpyxl
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         formatted = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet]
         formatted.reset_dimensions()
-        for cell in (cell for row in formatted.iter_rows() for cell in row):
-            if type(cell.value) in (int, float) and "%" in _PRINTED_ONLY.sub("", cell.number_format):
-                # In decimal, at a sheet's 15 digits: 0.07 * 100 is not 7, and could miss a cut.
-                rows[cell.row - 1][cell.column - 1] = _Percent(Decimal(f"{cell.value:.15g}").scaleb(2))
+        for cell in chain.from_iterable(formatted.iter_rows()):
+            if type(cell.value) in (int, float):
+                yield cell.row - 1, cell.column - 1, cell.number_format
 
 
-def _warn_of_fractions(columns: dict[str, list[object]]) -> None:
-    def looks_scaled(values: list[object]) -> bool:
-        sizes = [abs(value) for value in values if isinstance(value, int | float)]
-        return float in map(type, values) and 2 * sum(size <= 1 for size in sizes) > len(sizes)
+def _xls_formats(path: Path, sheet: str) -> Iterator[_Format]:
+    import xlrd
 
-    if doubtful := [name for name, values in columns.items() if looks_scaled(values)]:
-        warn(
-            "Cell formats cannot be read from this kind of workbook, so a cell shown as 50% is read as 0.5, "
-            f"where other files give 50. If {listed(doubtful)} show percentages, save the file as .xlsx."
-        )
+    try:
+        book = xlrd.open_workbook(path, formatting_info=True, logfile=io.StringIO())
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
+        raise DataError(f"Its cell formats cannot be read ({error}). Save it as .xlsx or .csv.") from error
+    for row, cells in enumerate(book.sheet_by_name(sheet).get_rows()):
+        for column, cell in enumerate(cells):
+            if cell.ctype == xlrd.XL_CELL_NUMBER:
+                yield row, column, book.format_map[book.xf_list[cell.xf_index].format_key].format_str or ""
 
 
 def _only_table(workbook: CalamineWorkbook) -> CalamineSheet:

@@ -3,6 +3,8 @@ import datetime
 import gzip
 import lzma
 import random
+import shutil
+import subprocess
 import zipfile
 
 import numpy as np
@@ -18,6 +20,7 @@ from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError, OptionError, ScorecardWarning
 from scorecard.files.reading import read
 from scorecard.files.source import Source
+from tests.support import require
 
 CLEAN = "id,region,income,age\n007,NA,1200.5,30\n008,None,,41\n009,Zoë,-3.25,52\n"
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -373,10 +376,24 @@ def test_a_percentage_in_a_workbook_is_what_the_text_file_says(tmp_path):
     assert values(cells)["used"][300:305] == ["83.7%", "7%", "100%", "1.234%", 5]
 
 
-def test_a_workbook_whose_formats_cannot_be_read_warns_of_fractions(workbook, tmp_path):
-    path = workbook(Loans=[["used", "age"], [0.5, 30], [0.25, 41.5]]).rename(tmp_path / "a.xls")
-    with pytest.warns(ScorecardWarning, match="If 'used' show percentages, save the file as .xlsx"):
-        assert read(path)["used"].tolist() == [0.5, 0.25]
+def saved_as(path, suffix):
+    require(shutil.which("soffice"), "needs LibreOffice")
+    command = ["soffice", f"-env:UserInstallation={(path.parent / 'profile').as_uri()}", "--headless"]
+    subprocess.run([*command, "--convert-to", suffix, "--outdir", path.parent, path], check=True)
+    return path.with_suffix(f".{suffix}")
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_percentages_in_other_workbooks_are_read_or_refused(workbook):
+    path = workbook(Loans=[[], [None, "used", "share"], [None, 0.837, 0.5], [None, 1.2, 0.25]])
+    assert values(read(saved_as(path, "ods"))) == {"used": [0.837, 1.2], "share": [0.5, 0.25]}
+    book = openpyxl.load_workbook(path)
+    book.active["B3"].number_format, book.active["B4"].number_format = "0.0%", "0%"
+    book.save(path)
+    assert values(read(saved_as(path, "xls"))) == {"used": [83.7, 120], "share": [0.5, 0.25]}
+    with pytest.raises(DataError, match=r"formatted as percentages.*Save it as \.xlsx"):
+        read(saved_as(path, "ods"))
 
 
 def test_a_header_spelled_another_way_still_gets_the_files_decimal_mark(file):
