@@ -465,7 +465,27 @@ def test_statistical_files_keep_every_row_date_and_gap(tmp_path, suffix, size):
 
 def test_spss_keeps_declared_missing_codes(tmp_path):
     pyreadstat.write_sav(pd.DataFrame({"x": [5.0, -9, None]}), tmp_path / "a.sav", missing_ranges={"x": [-9]})
-    assert values(read(tmp_path / "a.sav")) == {"x": [5, -9, None]}
+    with pytest.warns(ScorecardWarning, match="declares some numbers of 'x' as missing.*special="):
+        assert values(read(tmp_path / "a.sav")) == {"x": [5, -9, None]}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "shown", "stored"),
+    [
+        *(("xpt", shown, 23_376) for shown in ("DATE9.", "MONYY7.", "YYMMN6.", "YYQ6.", "DDMMYYS10.")),
+        *(("xpt", shown, 23_376 * 86_400) for shown in ("DATETIME20.", "DTDATE9.", "E8601DT19.")),
+        ("dta", "%tdDD/NN/CCYY", 23_376),
+        ("dta", "%tc", 23_376 * 86_400_000),
+        ("dta", "%tm", 64 * 12),
+        ("dta", "%tq", 64 * 4),
+        ("sav", "MOYR8", (datetime.date(2024, 1, 1) - datetime.date(1582, 10, 14)).days * 86_400),
+    ],
+)
+def test_a_date_is_a_date_however_it_is_shown(tmp_path, suffix, shown, stored):
+    writer = {"xpt": pyreadstat.write_xport, "dta": pyreadstat.write_dta, "sav": pyreadstat.write_sav}[suffix]
+    table = pd.DataFrame({"OPENED": [None, float(stored)], "NOTE": "n" * 90})
+    writer(table, tmp_path / f"a.{suffix}", variable_format={"OPENED": shown})
+    assert values(read(tmp_path / f"a.{suffix}"))["OPENED"] == [None, pd.Timestamp("2024-01-01")]
 
 
 @pytest.mark.parametrize("inner", ["", "year=2024"])
