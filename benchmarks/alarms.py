@@ -1,4 +1,4 @@
-"""How often monitoring raises a finding on a clean book, and how often it catches a fault in the last period.
+"""How often monitoring reports a change in a clean book, and how often it catches a fault in the last period.
 
 python -m benchmarks.alarms [BOOKS]
 """
@@ -36,23 +36,25 @@ def faults(card, book, rng):
 def main(books):
     warnings.simplefilter("ignore", sc.ScorecardWarning)
     for fitted, periods, size in CASES:
-        false_alarms, useless, checks, caught = 0, 0, Counter(), Counter()
+        false_alarms, checks, weak_ginis, caught = 0, Counter(), [], Counter()
         for seed in range(books):
             loans = portfolio(fitted + periods * size, 24, seed)
             card = sc.fit(loans[:fitted], "bad", keep=[loans.columns[0]])
             book = loans[fitted:].assign(month=np.arange(periods * size) // size + 1)
             found = {finding.check for finding in alarms(card, book)}
-            false_alarms += bool(found)
-            useless += bool(found) and sc.validate(card, book).gini < sc.Thresholds().useless_gini
-            checks.update(found)
+            changes = found - {"weak_card"}
+            false_alarms += bool(changes)
+            checks.update(changes)
+            if "weak_card" in found:
+                weak_ginis.append(sc.validate(card, book).gini)
             if seed < books // 10:
                 for name, faulty, check in faults(card, book, np.random.default_rng(seed)):
                     dated = {(finding.check, finding.period) for finding in alarms(card, faulty)}
                     caught[name] += (check, str(periods)) in dated
         print(
-            f"{fitted:,} fitted, {periods} periods of {size:,}: {false_alarms} of {books} clean books raise "
-            f"a finding {dict(checks)}, {useless} of them with a useless card; "
-            f"faults caught of {books // 10}: {dict(caught)}"
+            f"{fitted:,} fitted, {periods} periods of {size:,}: {false_alarms} of {books} clean books show "
+            f"a change {dict(checks)}; {len(weak_ginis)} cards barely rank, with Ginis up to "
+            f"{max(weak_ginis, default=np.nan):.3f}; faults caught of {books // 10}: {dict(caught)}"
         )
 
 

@@ -1,4 +1,4 @@
-"""Whether two tables share loans or customers, told from their rows."""
+"""Whether a table shares loans or customers with a card's fitting sample, as far as can be known."""
 
 import math
 from collections.abc import Sequence
@@ -7,13 +7,17 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
+from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.data.columns import storage_of
 from scorecard.data.customers import Hashes, value_hashes
 from scorecard.data.frames import select
 from scorecard.data.outcome import has_column
+from scorecard.metrics import ranking
 from scorecard.population.row_keys import each_partition, mixed, row_hashes
-from scorecard.population.sample import Sample
+from scorecard.population.sample import Sample, applicant_profile, development_profile, oversampling_advice
+from scorecard.text import counted, gini
 
 Overlap = Literal["none", "same", "contains", "part", "some", "customers"]
 
@@ -35,6 +39,7 @@ _STANDARD_ERRORS = 3
 _FEWEST_IN_SUBSET = 10
 _FEWEST_TO_HALVE = 4
 _FEWEST_LABELLED = 50
+_NO_COINCIDENCE = 1e-6
 
 
 def telling_columns(sample: Sample) -> list[str]:
@@ -85,11 +90,90 @@ def _are_shared(fitting_counts: Any, test_counts: Any) -> bool:
 class Sharing:
     """How many `rows` of a test sample are the fitting sample's loans, or else belong to its customers.
 
-    A few such customers leave `overlap` at "none".
+    A few such customers leave `overlap` at "none". So does ignorance, unless the sample is `held_out`.
+    `evidence` is a sentence on how the overlap is known, if the rows could not be compared.
     """
 
     overlap: Overlap = "none"
     rows: int = 0
+    held_out: bool = False
+    evidence: str = ""
+
+    @property
+    def words(self) -> str:
+        return OVERLAP_WORDS[self.overlap]
+
+    @property
+    def note(self) -> str:
+        """What is known, for a printed result."""
+        if self.overlap != "none":
+            return f"These rows {self.words}, which flatters the card. {self.evidence}".strip()
+        if self.held_out:
+            return "These rows were held out of the fitting sample."
+        return (
+            "These rows are not the fitting sample, but whether they hold some of its loans is unchecked. "
+            "Give both tables to validate or report to find out."
+        )
+
+
+def _is_within(part: KeyedTally, whole: KeyedTally) -> bool:
+    """Whether the whole has the part's goods and bads at every score, and that can be no coincidence.
+
+    Each loan at a score would be in either of two separate samples by that sample's size. Counts too coarse
+    to rule that out, as those of a far larger table are, prove nothing.
+    """
+    both = part + whole
+    total = both.tally.row_pairs
+    own = np.zeros_like(total)
+    own[:, np.searchsorted(both.keys, part.keys)] = part.tally.row_pairs
+    if (2 * own > total).any():
+        return False
+    share = own.sum(axis=1, keepdims=True) / total.sum(axis=1, keepdims=True).clip(min=1)
+    has_room = bdtr(total // 2, total.astype(np.int64), share)
+    return bool(has_room[own > 0].prod() < _NO_COINCIDENCE)
+
+
+def _without(part: KeyedTally, whole: KeyedTally) -> str:
+    """The Gini of the whole's other loans, as a sentence."""
+    others = (whole + KeyedTally(part.keys, Tally(-part.tally.sums))).tally
+    of_others = ranking.gini(Tally.unweighted(*others.row_pairs)[::-1])
+    of_all = ranking.gini(Tally.unweighted(*whole.tally.row_pairs)[::-1])
+    if math.isnan(of_others):
+        return ""
+    return (
+        f"The other {counted(others.rows.sum(), 'loan')} have a Gini of {gini(of_others)}, against "
+        f"{gini(of_all)} for all."
+    )
+
+
+def known_alone(sample: Sample, scores: KeyedTally | None = None) -> Sharing:
+    """What the card tells of a table without the fitting rows. The sample's `scores` save a pass."""
+    if sample.is_fitting_sample:
+        return Sharing("same", int(sample.totals.rows[0]))
+    if sample.is_held_out:
+        return Sharing(held_out=True)
+    fitted, _ = development_profile(sample.card)
+    if not sample.totals.rows.any():
+        applicants, _ = applicant_profile(sample.card)
+        fitted = KeyedTally(applicants.keys, Tally.unweighted(applicants.tally.rows, 0 * applicants.keys))
+    rows = int(fitted.tally.rows.sum())
+    if sample.by_state.rows.sum() <= rows:
+        return Sharing()
+    scores = scores or sample.total(lambda scored, _: scored.outcome.tally_by(scored.score))
+    if not _is_within(fitted, scores):
+        return Sharing()
+    evidence = "They have all its counts at every score, which is no coincidence."
+    if scores.tally.rows.sum() == sample.totals.rows.sum():
+        evidence = f"{evidence} {_without(fitted, scores)}".strip()
+    return Sharing("contains", rows, evidence=evidence)
+
+
+def sample_notes(sample: Sample, shared: Sharing) -> tuple[str, ...]:
+    """What a printed result says of its rows: whether the card has seen them, and how they are weighted."""
+    weighting = oversampling_advice(sample.card, sample.totals.bad_rate[0])
+    if sample.oversampled:
+        weighting = "The rows are oversampled, and are weighted back to the portfolio’s bad rate."
+    return (shared.note, weighting) if weighting else (shared.note,)
 
 
 def _shared_loans(fitted: Hashes, tested: Hashes, are_copies: bool) -> Sharing:
@@ -142,19 +226,25 @@ def _is_labelled_part(fitting: Sample, test: Sample, names: list[str]) -> bool:
 def _shared_customers(fitting: Sample, test: Sample) -> Sharing:
     customer = test.reader.target.customer
     if customer is None or customer != fitting.reader.target.customer:
-        return Sharing()
+        return Sharing(held_out=True)
     tested = _customer_hashes(test, customer)
     is_shared = pd.Series(tested).isin(_customer_hashes(fitting, customer)) & (tested != 0)
-    return Sharing("customers" if is_shared.mean() >= _FLATTERING_CUSTOMERS else "none", int(is_shared.sum()))
+    flatters = bool(is_shared.mean() >= _FLATTERING_CUSTOMERS)
+    return Sharing("customers" if flatters else "none", int(is_shared.sum()), held_out=not flatters)
 
 
 def sharing(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sharing:
-    """Compare the rows of the card's fitting sample with those of another.
+    """Compare the rows of the card's fitting sample, if `fitting` is that, with those of another.
 
     `copied` are columns in which equal rows of the fitting sample are known to be no coincidence.
     """
-    if test.is_fitting_sample:
-        return Sharing("same", int(test.totals.rows[0]))
+    if test.is_fitting_sample or not fitting.is_fitting_sample:
+        return known_alone(test)
+    return shared_rows(fitting, test, copied)
+
+
+def shared_rows(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sharing:
+    """What any two samples have in common."""
 
     def storage(sample: Sample, name: str) -> str | None:
         return storage_of(select(sample.table, [name])[name]) if has_column(sample.table, name) else None

@@ -23,6 +23,7 @@ from scorecard.fitting.applicants import class_codes
 from scorecard.metrics.customers import CustomerRows
 from scorecard.metrics.risks import ApplicantSums, Risks
 from scorecard.population.holdout import origin_of
+from scorecard.text import percent
 
 Result = TypeVar("Result")
 Unseen = dict[str, dict[str, int]]
@@ -227,9 +228,10 @@ class Sample:
                 f"Oversampled rows are weighted back by their outcomes, and {card.target.name!r} gives none. "
                 "Add them, or leave out oversampled=."
             )
-        return bool(declared or self._is_held_out() or self.is_fitting_sample)
+        return bool(declared or self.is_held_out or self.is_fitting_sample)
 
-    def _is_held_out(self) -> bool:
+    @cached_property
+    def is_held_out(self) -> bool:
         """Whether `hold_out` parted these rows from the card's fitting sample, and none were added since."""
         origin = origin_of(self.table)
         if origin is None or not self.totals.rows.any():
@@ -294,7 +296,7 @@ class Sample:
             return select(self.table, headers)
         return select(self.table, own).assign(**{name: self.table[headers[name]] for name in others})
 
-    def part(self, table: Any, scorer: Card) -> "Sample":
+    def part(self, table: Any, scorer: Card | None = None) -> "Sample":
         """Some of the rows, under the same weights, scored by a card that was fitted without them."""
         target = self.reader.target
         totals, by_state = partitions(table, target.columns).total(partial(_totals, target))
@@ -356,6 +358,18 @@ class Sample:
         if not np.array_equal(self.totals.row_pairs, fitted.row_pairs):
             return False
         return 2 * len(self.altered_variables) <= len(self.card.features)
+
+
+def oversampling_advice(card: Card, bad_rate: float) -> str:
+    """For rows that were taken as they are, if their bad rate is nearer to the oversampled one."""
+    fitted, portfolio = card.development.counts.tally.summed().bad_rate[0], card.recipe.bad_rate
+    if portfolio is None or not abs(bad_rate - fitted) < abs(bad_rate - portfolio):
+        return ""
+    return (
+        f"These rows were taken as they are. If they were drawn like the fitting sample, which is "
+        f"{percent(fitted)} bad against the portfolio’s {percent(portfolio)}, say so with oversampled=True "
+        "(--oversampled)."
+    )
 
 
 def development_profile(card: Card) -> tuple[KeyedTally, list[Tally]]:

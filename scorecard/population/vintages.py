@@ -130,6 +130,9 @@ class Vintages:
         return lines(
             f"{size}. {self.definition}",
             self.conclusion,
+            f"Outcomes use the stated window of {self.chosen_window} months."
+            if self.chosen_window != self.window
+            else "",
             shown(self.windows),
             shown(rolls, index=True),
             "\n" + lines(*self.treatment),

@@ -27,6 +27,7 @@ class Baseline:
         self.scores, self.classes = applicant_profile(card)
         fitted, _ = development_profile(card)
         rows = fitted.tally.rows.sum()
+        self.bad_rows = fitted.tally.bad_rows.sum()
         self.rows_per_customer = rows / (card.development.customers or rows)
         log_odds = card.scale.log_odds(fitted.keys[::-1].astype(np.float64))
         self.risks = Risks(log_odds, widened(fitted.tally[::-1], self.rows_per_customer))

@@ -18,6 +18,7 @@ from scorecard.logistic.inference import two_sided_p
 from scorecard.metrics import ranking
 from scorecard.metrics.calibration import customer_effect
 from scorecard.metrics.risks import Risks
+from scorecard.population.overlap import Sharing, known_alone, sample_notes
 from scorecard.population.sample import Sample
 from scorecard.review import pairing
 from scorecard.review.changes import change_tables
@@ -79,7 +80,7 @@ class Comparison:
         Each side's figures: a full validation for a card. A column has its ranking alone, as has a card
         beside a column with gaps.
     in_sample : bool
-        Whether the rows are the fitting sample of either card, which they then flatter.
+        Whether the rows are or include the fitting sample of either card, which they then flatter.
     gini_difference, gini_difference_low, gini_difference_high, z, p_value : float
         DeLong's paired test, which allows for customers.
     cutoff, other_cutoff : int, float or str
@@ -258,11 +259,14 @@ def compare_sample(
     cutoff: float | None = None,
     loss: float = 1.0,
     amount: str | None = None,
+    shared: Sharing | None = None,
 ) -> Comparison:
     """With the sample's card as the challenger. The incumbent approves as many as it does at `cutoff`."""
     if isinstance(incumbent, Card):
         _require_same_outcome(incumbent, sample.card)
-    return _compared((incumbent, sample.card), sample.with_outcomes(), (None, cutoff), loss, amount, None)
+    return _compared(
+        (incumbent, sample.card), sample.with_outcomes(), (None, cutoff), loss, amount, shared=shared
+    )
 
 
 def _require_same_outcome(card: Card, other: Card) -> None:
@@ -281,18 +285,20 @@ def _compared(
     stated: tuple[Any, Any],
     loss: float,
     amount: str | None,
-    order: Sequence[object] | None,
+    order: Sequence[object] | None = None,
+    shared: Sharing | None = None,
 ) -> Comparison:
     if not isinstance(loss, Real) or not 0 <= loss < math.inf:
         raise OptionError(f"loss cannot be {loss!r}. Give what a bad loan costs, zero or more.")
     paired = _paired(sides, sample, amount, order)
     rivals, names = paired.rivals, _names(paired.rivals)
     unscored = int(sample.by_state.rows.sum() - paired.sides[CHAMPION].scores.tally.rows.sum())
+    seen = [_seen_by(side, sample, shared) for side in sides]
     champion, challenger = (
         _ranking(rival, side.risks)
         if isinstance(rival, ColumnRival) or unscored
-        else _validation(rival, sample)
-        for rival, side in zip(rivals, paired.sides)
+        else _validation(rival, sample, sharing)
+        for rival, side, sharing in zip(rivals, paired.sides, seen)
     )
     difference = pairing.gini_difference(paired)
     z = difference.value / difference.error if difference.error else math.nan if difference.value else 0.0
@@ -307,10 +313,11 @@ def _compared(
         lost, incurred = pairing.loss_avoided(paired, cutoffs.lowest[CHAMPION], by_amount=True)
 
     cutoff, other_cutoff = (rival.cutoff(lowest) for rival, lowest in zip(rivals, cutoffs.lowest))
-    in_sample = champion.in_sample or challenger.in_sample or sample.is_fitting_sample
+    least_sure = max(filter(None, seen), key=lambda each: (each.overlap != "none", not each.held_out))
     variables, bins = change_tables(*(side if isinstance(side, Card) else None for side in sides))
     notes = [
-        *_sample_notes(rivals, unscored, in_sample),
+        *sample_notes(sample, least_sure),
+        *_rival_notes(rivals, unscored),
         *cutoff_notes(rivals, names, cutoffs, decisions["approval_rate"].tolist()),
         *unknown_notes(names, everyone, known),
     ]
@@ -320,7 +327,7 @@ def _compared(
         names=names,
         champion=champion,
         challenger=challenger,
-        in_sample=in_sample,
+        in_sample=least_sure.overlap != "none",
         gini_difference=difference.value,
         gini_difference_low=difference.low,
         gini_difference_high=difference.high,
@@ -388,15 +395,24 @@ def _ranking(rival: Rival, risks: Risks) -> Ranking:
     )
 
 
-def _validation(rival: CardRival, sample: Sample) -> Validation:
+def _seen_by(side: Card | str, sample: Sample, shared: Sharing | None) -> Sharing | None:
+    """Whether a side was fitted on the rows. `shared` is what is known already for the sample's own card."""
+    if isinstance(side, str):
+        return None
+    if side is sample.card:
+        return shared or known_alone(sample)
+    return known_alone(sample.part(sample.table).judged_by(side))
+
+
+def _validation(rival: CardRival, sample: Sample, shared: Sharing | None) -> Validation:
     """The sample's own unseen values are for its maker to announce."""
     if rival.card is sample.card:
-        return validate_sample(sample, None, None)
-    return validate_sample(sample.judged_by(rival.card), None, None, announce=True)
+        return validate_sample(sample, None, None, shared)
+    return validate_sample(sample.judged_by(rival.card), None, None, shared, announce=True)
 
 
-def _sample_notes(rivals: list[Rival], unscored: int, in_sample: bool) -> list[str]:
-    notes = ["These rows are a card's fitting sample, which flatters that card."] if in_sample else []
+def _rival_notes(rivals: list[Rival], unscored: int) -> list[str]:
+    notes: list[str] = []
     if column := column_among(rivals):
         notes += filter(None, [column.reading])
         if unscored:

@@ -51,14 +51,14 @@ class Dossier:
     conclusion : Conclusion
         The verdict.
     validations : Validations
-        The rows, named "fitting" or else "held out", then the tests.
+        The rows, named "fitting", "held out" if `hold_out` parted them from it, or "given"; then the tests.
     headline_name, headline : str, Validation or None
-        The first held-out test, else the rows if they are not the fitting sample, else cross-validation. It
-        and `cutoffs` are None only if the recipe cannot be refitted in folds, which is a finding.
+        The first held-out test, else the rows unless they hold the fitting sample, else cross-validation.
+        It and `cutoffs` are None only if the recipe cannot be refitted in folds, which is a finding.
     cross_validation : CrossValidation or None
         Without held-out rows: five folds, of which a long table needs fewer.
     shared, repeats : dict of str to Sharing, Repeats or None
-        What each test has in common with the fitting sample, and whether that repeats its own rows.
+        What each sample has in common with the fitting sample, and whether that repeats its own rows.
     crosscheck : Crosscheck or None
         None if the rows are not the fitting sample.
     drift : dict of str to Monitoring
@@ -151,7 +151,8 @@ class Dossier:
         tested = samples.headline
         compared = None
         if incumbent is not None:
-            compared = compare_sample(incumbent, tested or samples.own, cutoff, loss, amount)
+            shared = samples.shared.get(samples.headline_name)
+            compared = compare_sample(incumbent, tested or samples.own, cutoff, loss, amount, shared)
         dossier = cls(
             card=card,
             thresholds=thresholds,
@@ -187,7 +188,7 @@ class Dossier:
     @property
     def headline_label(self) -> str:
         """What to call the headline Gini."""
-        return "Held-out Gini" if self.has_fitting_sample else "Gini on the loans given"
+        return "Gini on the loans given" if self.headline and not self.headline.held_out else "Held-out Gini"
 
     @property
     def conclusion(self) -> Conclusion:
@@ -202,7 +203,7 @@ class Dossier:
     def held_out_bins_note(self) -> str:
         """What the bad rates and predictions of `held_out_bins` rest on."""
         if not self.cross_validation:
-            return f"The held-out bad rates are those of the sample {quoted(self.headline_name)}."
+            return f"The tested bad rates are those of the sample {quoted(self.headline_name)}."
         return (
             "Without a test sample, the held-out loans are fitted ones that were set aside in turn. Their "
             "bad rates cannot confirm the bins, but their predicted rates come from cards rebuilt without "

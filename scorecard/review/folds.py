@@ -208,6 +208,10 @@ class OutOfFold(Sample):
         return False
 
     @cached_property
+    def is_held_out(self) -> bool:
+        return True
+
+    @cached_property
     def _other_view(self) -> Sample:
         reader = replace(self.reader, everyone=not self.reader.everyone)
         return replace(self, reader=reader, parts=tuple(part._other_view for part in self.parts))

@@ -17,7 +17,7 @@ from scorecard.metrics.calibration import calibration_line, performance
 from scorecard.metrics.customers import widened
 from scorecard.metrics.risks import ApplicantSums, banded, equal_shares, mean_score
 from scorecard.metrics.stability import stability
-from scorecard.population.overlap import OVERLAP_WORDS, Overlap
+from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, known_alone, sample_notes
 from scorecard.population.sample import Sample, Scored, per_group, unseen_table
 from scorecard.population.segments import Grouping, periods_in
 from scorecard.review.baseline import Baseline
@@ -52,9 +52,11 @@ class Monitoring:
     ----------
     findings : Findings
         By variable and period, the most severe and then the latest first. `check` is "drift", "unseen",
-        "gaps", "out_of_range", "ranking", "miscalibration" or "not_validated".
+        "gaps", "out_of_range", "ranking", "weak_card", "miscalibration" or "not_validated".
     conclusion : Conclusion
         The verdict, which leads with the latest period.
+    in_sample, overlap, notes : bool, str, tuple of str
+        As in `Validation`.
     latest : str or None
         The last period.
     psi, psi_critical, p_value, p_g_test : float
@@ -108,6 +110,7 @@ class Monitoring:
     latest: str | None
     in_sample: bool
     overlap: Overlap
+    notes: tuple[str, ...]
     oversampled: bool
     rows: int
     bad_rows: int
@@ -293,7 +296,7 @@ def _measured(
 def _is_development(sample: Sample, baseline: Baseline, now: ApplicantSums) -> bool:
     """Rows without outcomes are the development's if they have exactly its counts in every bin."""
     if sample.totals.rows.any():
-        return sample.is_fitting_sample
+        return False
     pairs = list(zip(baseline.classes, now.classes))
     return bool(pairs) and all(np.array_equal(before.rows, after.rows) for before, after in pairs)
 
@@ -321,21 +324,25 @@ def _period_tables(
 
 
 def monitor_sample(
-    sample: Sample, period: str | None, thresholds: Thresholds, announce: bool = False
+    sample: Sample, period: str | None, thresholds: Thresholds, shared: Sharing | None = None
 ) -> Monitoring:
+    """`shared` is what a review knows of the rows, whose unseen values it has announced too."""
     sample = sample.with_everyone()
     periods = None if period is None else periods_in(sample, period)
     columns = [periods.name] if periods else []
     (now, by_code, feeds), unseen = sample.total_and_unseen(partial(_measured, periods), columns)
-    if announce:
-        announce_unseen(unseen, sample.card.recipe.unseen)
+    if shared is None:
+        policy = sample.card.recipe.unseen
+        announce_unseen(unseen, "average" if policy == "error" else policy)
     labels = {code: periods.labels[code] for code in sorted(by_code)} if periods else {}
     dated = [label for code, label in labels.items() if periods and code != periods.binning.missing_index]
     baseline = Baseline(sample.card)
     changes = _Changes(baseline)
     spans = {"": list(labels) or [0]} | {label: [code] for code, label in labels.items()}
     values, unlisted = feed_tables(baseline, feeds, spans)
-    is_development = _is_development(sample, baseline, now)
+    if _is_development(sample, baseline, now):
+        shared = Sharing("same")
+    shared = shared or known_alone(sample, now.scores)
     slope: dict[str, Any] = {
         name: value for name, value in calibration_line(now.risks).items() if "slope" in name
     }
@@ -344,8 +351,9 @@ def monitor_sample(
         baseline=baseline,
         period=period,
         latest=dated[-1] if dated else None,
-        in_sample=is_development,
-        overlap="same" if is_development else "none",
+        in_sample=shared.overlap != "none",
+        overlap=shared.overlap,
+        notes=sample_notes(sample, shared),
         oversampled=sample.oversampled,
         mean_score_development=baseline.mean_score,
         gini_development=baseline.gini,
@@ -377,7 +385,8 @@ def monitor(
     card : Card
         The card in use. It holds all that is needed of the development sample.
     rows : table
-        Later applicants. They need no target; with one, ranking and calibration are judged too.
+        Later applicants. They need no target; with one, ranking and calibration are judged too. New values
+        are reported, not refused, even under `unseen="error"`.
     period : str, optional
         The column to follow the figures over. Dates go by month, and quarters such as "Q1 2025" are
         put in order of time.
@@ -399,4 +408,4 @@ def monitor(
     >>> "Seniority" in sc.monitor(card, stuck, period="month").drifting
     True
     """
-    return monitor_sample(Sample.of(card, rows, True, oversampled), period, thresholds, announce=True)
+    return monitor_sample(Sample.of(card, rows, True, oversampled), period, thresholds)

@@ -61,7 +61,8 @@ class Quality:
         period = f"The rows run from {joined(spans)}." if spans else "No column tells the period of the rows."
         gaps = (
             f"Of {counted(len(table), 'candidate')}, {(table['missing'] > 0).sum():,} had gaps and "
-            f"{(table['coded'] > 0).sum():,} had special codes."
+            f"{(table['coded'] > 0).sum():,} had special codes. Ranges are rounded outwards, so that they "
+            "show no applicant’s own value."
         )
         sparse = table["variable"][table["in_card"] & (table["missing"] > _MANY_GAPS)].tolist()
         mostly = [f"In the card, most rows have no value for {joined(sparse)}."] if sparse else []

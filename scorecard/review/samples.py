@@ -8,7 +8,7 @@ from scorecard.data.frames import Rows, find_columns
 from scorecard.data.outcome import has_column
 from scorecard.decisions.policy import Policy, policy_of
 from scorecard.errors import OptionError, ScorecardError
-from scorecard.population.overlap import Sharing, sharing
+from scorecard.population.overlap import known_alone, sharing
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample, named_samples
 from scorecard.population.segments import Columns, column_names
@@ -20,7 +20,7 @@ from scorecard.review.monitoring import Monitoring, monitor_sample
 from scorecard.review.rejects import RejectSensitivity, reject_sensitivity_of
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 
-FITTING, TEST, HELD_OUT = "fitting", "test", "held out"
+FITTING, TEST, HELD_OUT, GIVEN = "fitting", "test", "held out", "given"
 
 
 class ReviewSamples:
@@ -31,7 +31,8 @@ class ReviewSamples:
     ) -> None:
         # What is declared of the tests takes nothing from what is known of the fitting sample.
         self.own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
-        self.own_name = FITTING if self.own.is_fitting_sample else HELD_OUT
+        own = known_alone(self.own)
+        self.own_name = FITTING if own.overlap == "same" else HELD_OUT if own.held_out else GIVEN
         tables = {} if test is None else named_samples(test)
         if tables is None:
             tables = {TEST: test}
@@ -39,18 +40,13 @@ class ReviewSamples:
             raise OptionError(f"The name {min(taken)!r} is taken. Give that test sample another.")
         tests = {name: Sample.of(card, table, oversampled=oversampled) for name, table in tables.items()}
         self.named = {self.own_name: self.own, **tests}
-        self.repeats = repeats(self.own) if self.own.is_fitting_sample else None
-        self.shared = {name: self._sharing(sample) for name, sample in tests.items()}
-        self.held_out = [name for name in tests if self.shared[name].overlap == "none"]
-        if not self.own.is_fitting_sample:
-            self.held_out.append(self.own_name)
+        self.repeats = repeats(self.own) if own.overlap != "none" else None
+        copied = self.repeats.columns if self.repeats else ()
+        self.shared = {name: sharing(self.own, sample, copied) for name, sample in tests.items()}
+        self.shared[self.own_name] = own
+        self.held_out = [name for name, shared in self.shared.items() if shared.overlap == "none"]
         self.folds: list[Fold] = []
         self.fold_failure = ""
-
-    def _sharing(self, test: Sample) -> Sharing:
-        if self.own.is_fitting_sample or test.is_fitting_sample:
-            return sharing(self.own, test, self.repeats.columns if self.repeats else ())
-        return Sharing()
 
     @property
     def _by_customer(self) -> Sample:
@@ -74,9 +70,12 @@ class ReviewSamples:
 
     @property
     def headline_name(self) -> str:
-        """A sample without both outcomes comes last."""
-        ranked = sorted(self.held_out, key=lambda name: not self.named[name].totals.row_pairs.all())
-        return ranked[0] if ranked else CROSS_VALIDATION
+        """The first sample with both outcomes, and of those the first that is known to be held out."""
+
+        def merit(name: str) -> tuple[bool, bool]:
+            return bool(self.named[name].totals.row_pairs.all()), self.shared[name].held_out
+
+        return max(self.held_out, key=merit, default=CROSS_VALIDATION)
 
     @property
     def headline(self) -> Sample | None:
@@ -117,7 +116,7 @@ class ReviewSamples:
         """Of the held-out samples, and of later loans to the same customers."""
         names = [*self.held_out, *(name for name, each in self.shared.items() if each.overlap == "customers")]
         limits = thresholds.shared_by(len(names))
-        return {name: monitor_sample(self.named[name], None, limits) for name in names}
+        return {name: monitor_sample(self.named[name], None, limits, self.shared[name]) for name in names}
 
     def sizes(self) -> Sizes | None:
         if not (self._can_shrink and self._can_refit):

@@ -1,7 +1,7 @@
 """Held-out Gini against the size of the card."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,14 +14,15 @@ from scorecard.errors import DataError
 from scorecard.fitting.sketches import Sketch
 from scorecard.metrics.ranking import area, auc_error, gini_interval
 from scorecard.metrics.risks import Risks
-from scorecard.population.overlap import OVERLAP_WORDS, sharing
+from scorecard.population.overlap import known_alone, shared_rows
 from scorecard.population.sample import OutcomeReader, Sample
 from scorecard.review.cross_validation import with_copies_together
 from scorecard.review.folds import Fold, needed_folds, refitted, refitting_recipe
-from scorecard.text import gini, lines, shown
+from scorecard.text import abridged, gini, lines, shown
 
 _CLEARLY_SMALLER = 0.9
 _LOG_ODDS_DIGITS = 3
+_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +37,8 @@ class Sizes:
         `max_total_bins=` gives a smaller card.
     sample : str
         The loans on which Gini was measured: "cross-validation", or the name of a test sample.
+    notes : tuple of str
+        What shaped the smaller cards, and what is known of the test.
 
     Examples
     --------
@@ -46,10 +49,12 @@ class Sizes:
 
     table: pd.DataFrame
     sample: str
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         ends = self.table[["gini_low", "gini_high"]].map(gini)
-        return lines(f"Held-out Gini of ever smaller cards ({self.sample})", shown(self.table.assign(**ends)))
+        heading = f"Held-out Gini of ever smaller cards ({self.sample})"
+        return lines(heading, *self.notes, shown(self.table.assign(**ends)))
 
 
 def _risks(sketches: Sequence[Sketch], reader: OutcomeReader, frame: pd.DataFrame) -> tuple[Risks, ...]:
@@ -88,15 +93,22 @@ def _table(curves: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return table.drop_duplicates("bins", ignore_index=True)
 
 
+def _keeping(card: Card) -> tuple[str, ...]:
+    kept = abridged([card.label(name) for name in card.recipe.keep], _NAMED)
+    return (f"The recipe keeps {kept}, so smaller cards give up other variables first.",) if kept else ()
+
+
 def sizes_in_folds(folds: Sequence[Fold]) -> Sizes:
-    return Sizes(_table([_curve(fold.sketches, fold.held_out) for fold in folds]), "cross-validation")
+    table = _table([_curve(fold.sketches, fold.held_out) for fold in folds])
+    means = "The smaller cards’ variables and bins are rounded means over the folds."
+    return Sizes(table, "cross-validation", (means, *_keeping(folds[0].held_out.card)))
 
 
 def sizes_on_test(fitting: Sample, test: Sample, name: str) -> Sizes:
     recipe = refitting_recipe(fitting)
     rows = select(fitting.table, [*(recipe.variables or ()), *fitting.reader.target.columns])
     _, sketches = refitted(rows, recipe, sketched=True)
-    return Sizes(_table([_curve(sketches, test)]), name)
+    return Sizes(_table([_curve(sketches, test)]), name, _keeping(test.card))
 
 
 def sizes(card: Card, rows: Rows, test: Rows | None = None) -> Sizes:
@@ -129,6 +141,10 @@ def sizes(card: Card, rows: Rows, test: Rows | None = None) -> Sizes:
         sample = with_copies_together(sample)
         return sizes_in_folds(needed_folds(sample, sketched=True))
     held_out = Sample.of(card, test)
-    if words := OVERLAP_WORDS[sharing(sample, held_out).overlap]:
+    # The smaller cards are fitted on `rows`, which need not be the card's own fitting sample.
+    if words := shared_rows(sample, held_out).words or known_alone(held_out).words:
         raise DataError(f"The loans in test= {words}. Give other loans, or leave test= out.")
-    return sizes_on_test(sample, held_out, "test")
+    found = sizes_on_test(sample, held_out, "test")
+    if sample.is_fitting_sample:
+        return found
+    return replace(found, notes=(known_alone(held_out).note, *found.notes))

@@ -20,7 +20,7 @@ from scorecard.data.frames import Rows
 from scorecard.logistic.loss import sigmoid
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.risks import NO_RISKS, Risks, effective_rows, ratio
-from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, sharing
+from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, known_alone, sample_notes, sharing
 from scorecard.population.sample import Sample, Scored, Unseen, named_samples, per_group, unseen_table
 from scorecard.population.segments import Columns, Grouping, column_names, grouping
 from scorecard.review.grades import Grades, Grading, concentration
@@ -42,9 +42,14 @@ class Validation:
     ----------
     in_sample : bool
         Whether the rows are known to overlap the fitting sample.
+    held_out : bool
+        Whether they are known not to: they were compared with it, or `hold_out` parted them from it. If
+        neither this nor `in_sample` holds, nothing was checked.
     overlap : str
-        "same" if they have exactly the card's counts. Where the fitting sample is at hand too, also "part",
-        "contains", "some" or "customers". Otherwise "none".
+        "same" or "contains", if they have the card's counts at every score. Where the fitting sample is at
+        hand too, also "part", "some" or "customers". Otherwise "none".
+    notes : tuple of str
+        That in words, and how the rows were weighted.
     oversampled : bool
         Whether the rows were weighted back to the portfolio's bad rate.
     rows, bad_rows, rows_without_target, rejected_rows : int
@@ -95,7 +100,9 @@ class Validation:
     """
 
     in_sample: bool
+    held_out: bool
     overlap: Overlap
+    notes: tuple[str, ...]
     oversampled: bool
     rows: int
     bad_rows: int
@@ -156,9 +163,8 @@ class Validation:
         left_out = {"rows without a target": self.rows_without_target, "rejected rows": self.rejected_rows}
         return lines(
             f"Validation on {self.rows:,} rows, {self.bad_rows:,} of them bad",
-            f"These rows {self.overlap_words}, which flatters the card" if self.in_sample else "",
+            *self.notes,
             *(f"{rows:,} {kind} are left out" for kind, rows in left_out.items() if rows),
-            "Oversampled rows, weighted back to the portfolio's bad rate" if self.oversampled else "",
             f"Gini {gini}, AUC {self.auc:.3f}, KS {self.ks:.3f}",
             f"Bad rate {self.bad_rate:.2%}, predicted {self.probability:.2%}; calibration slope {slope}",
             shown(self.segments[["column", "segment", "rows", "bad_rate", "probability", "gini"]]),
@@ -196,7 +202,8 @@ class Validations(Mapping[str, Validation]):
 
     def __repr__(self) -> str:
         columns = ["in_sample", "rows", "bad_rate", "probability", "gini", "gini_low", "gini_high", "ks"]
-        return shown(self.table.reindex(columns=columns), index=True)
+        notes = [f"{name}: {note}" for name, result in self.items() for note in result.notes]
+        return lines(*notes, shown(self.table.reindex(columns=columns), index=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -288,30 +295,31 @@ def _score_table(scores: KeyedTally) -> pd.DataFrame:
 
 
 def validate_sample(
-    sample: Sample, by: Columns, grades: Grades, overlap: Overlap = "none", announce: bool = False
+    sample: Sample, by: Columns, grades: Grades, shared: Sharing | None = None, announce: bool = False
 ) -> Validation:
-    """`overlap` is what a comparison with the fitting sample's rows has shown."""
+    """`shared` is what a comparison with the fitting sample's rows has shown."""
     sample = sample.with_outcomes()
     breakdown = Breakdown.of(sample, by, grades)
     evidence, unseen = sample.total_and_unseen(breakdown.evidence, breakdown.columns)
     if announce:
         announce_unseen(unseen, sample.card.recipe.unseen)
-    if sample.is_fitting_sample:
-        overlap = "same"
+    shared = shared or known_alone(sample, evidence.scores)
     risks = evidence.risks
     whole = risks.tally.summed()
     auc = ranking.area(risks.tally)
     error = ranking.auc_error(risks)
     tenths = calibration.calibration_table(risks)
-    statistic, p_value = calibration.hosmer_lemeshow(tenths, overlap == "same")
+    statistic, p_value = calibration.hosmer_lemeshow(tenths, shared.overlap == "same")
     grade_table = breakdown.grading.table(evidence.by_grade, whole)
     effect = calibration.customer_effect(risks)
     overall = calibration.observed(risks, whole)
     figures: dict[str, Any] = ranking.gini_interval(auc, error) | calibration.calibration_line(risks)
     figures |= {name: value for name, value in overall.items() if name in Validation.__annotations__}
     return Validation(
-        in_sample=overlap != "none",
-        overlap=overlap,
+        in_sample=shared.overlap != "none",
+        held_out=shared.held_out,
+        overlap=shared.overlap,
+        notes=sample_notes(sample, shared),
         oversampled=sample.oversampled,
         rows_without_target=sample.rows_without_target,
         rejected_rows=sample.rejected_rows,
@@ -350,8 +358,7 @@ def validate_samples(
 ) -> Validations:
     """With one warning for all their unseen values."""
     results = {
-        name: validate_sample(sample, by, grades, shared.get(name, Sharing()).overlap)
-        for name, sample in samples.items()
+        name: validate_sample(sample, by, grades, shared.get(name)) for name, sample in samples.items()
     }
     card = next(iter(samples.values())).card
     announce_unseen(reduce(add, map(_unseen_counts, results.values())), card.recipe.unseen)

@@ -29,6 +29,43 @@ def test_the_fitting_sample_is_known_by_its_exact_counts(any_card, past, later):
             assert result.in_sample == expected
 
 
+@pytest.mark.parametrize("lazy", [lambda rows: rows, lambda rows: dd.from_pandas(rows, npartitions=2)])
+def test_the_whole_file_is_known_to_hold_the_fitting_sample(past, lazy):
+    fitting, test = sc.hold_out(past)
+    card, whole = sc.fit(fitting, "bad"), lazy(past.sample(frac=1, random_state=0))
+    results = sc.validate(card, whole), sc.monitor(card, whole), sc.monitor(card, whole.drop(columns="bad"))
+    for result in *results, sc.compare("age", card, whole):
+        assert result.in_sample and "include the fitting sample" in repr(result)
+    assert f"The other {len(test):,} loans have a Gini" in repr(results[0])
+
+
+@pytest.mark.slow
+def test_no_fresh_table_is_taken_for_the_whole_file():
+    for seed, fitted in enumerate([200, 200, 1000, 1000, 5000]):
+        card = sc.fit(loans(fitted, seed), "bad", max_variables=1 + seed)
+        for times in 1.05, 1.5, 3, 10, 40:
+            fresh = loans(int(fitted * times), 100 + seed)
+            assert not sc.monitor(card, fresh).in_sample
+            assert not sc.monitor(card, fresh.drop(columns="bad")).in_sample
+
+
+def test_only_checked_rows_are_called_held_out(past, later):
+    fitting, test = sc.hold_out(past)
+    card = sc.fit(fitting, "bad")
+    assert sc.validate(card, test).held_out and sc.validate(card, {"a": fitting, "b": later})["b"].held_out
+    assert sc.Dossier.of(card, test).headline_label == "Held-out Gini"
+    for rows in later, fitting[:500], sc.hold_out(past, seed=1)[1]:
+        assert not sc.validate(card, rows).held_out
+        for result in sc.validate(card, rows), sc.monitor(card, rows), sc.compare("age", card, rows):
+            assert "unchecked" in repr(result) and "held out" not in repr(result)
+    assert "held out" not in repr(sc.Dossier.of(card, later))
+
+
+@pytest.mark.slow
+def test_an_incumbent_fitted_on_the_same_rows_is_not_taken_for_tested(cards, past):
+    assert sc.Dossier.of(cards["bins"], past, incumbent=cards["woe"]).incumbent.in_sample
+
+
 def test_rows_are_compared_where_both_tables_are_at_hand(card, past, later):
     retyped = past.sample(200, random_state=0).astype({"age": float, "noise": np.float32, "home": "category"})
     cases = {

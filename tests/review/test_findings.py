@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -85,7 +87,7 @@ def test_the_headline_is_never_in_sample(card, past, later):
     tested = Dossier.of(card, past, {"again": past, "2025": later})
     assert [each.headline_name for each in (alone, held_out, tested)] == [
         "cross-validation",
-        "held out",
+        "given",
         "2025",
     ]
     assert alone.headline.gini == sc.cross_validate(card, past).gini and len(alone.headline.segments) == 4
@@ -99,6 +101,13 @@ def test_thin_bin(past, later):
     few = [*past.index[past["bad"] == 1][:1], *past.index[past["bad"] == 0][:9]]
     rows = past.assign(age=past["age"].mask(past.index.isin(few)))
     assert ("thin_bin", "age") in raised(sc.fit(rows, "bad", model="linear"), later)
+
+
+def test_a_rare_code_with_bold_points_is_thin(past):
+    few = [*past.index[past["bad"] == 1][:18], *past.index[past["bad"] == 0][:7]]
+    rows = past.assign(age=past["age"].mask(past.index.isin(few), -9))
+    found = card_findings(sc.fit(rows, "bad", special=[-9]))
+    assert ("thin_bin", "age") in {(each.check, each.variable) for each in found}
 
 
 def test_findings_use_labels_and_plain_words(past, later):
@@ -227,9 +236,37 @@ def test_the_whole_file_given_alone_is_serious_and_a_fresh_sample_is_not():
     card = sc.fit(rows[:1000], "bad", select="none", max_variables=None)
     [found] = [each for each in sc.findings(card, rows) if each.check == "not_validated"]
     others = 2 * roc_auc_score(rows["bad"][1000:], -card.score(rows[1000:])) - 1
+    assert Dossier.of(card, rows).headline_name == "cross-validation"
     assert found.severity == "high" and f"other 500 loans have a Gini of {others:.3f}" in found.message
     fresh = rows.assign(**loans(1500, 1))
     assert [each.severity for each in sc.findings(card, fresh) if each.check == "not_validated"] == ["medium"]
+
+
+def test_a_saved_hold_out_of_an_oversampled_sample_names_the_remedy(past, later):
+    fitting, test = sc.hold_out(past)
+    card, saved = sc.fit(fitting, "bad", bad_rate=0.03), pickle.loads(pickle.dumps(test))
+    for found in sc.findings(card, fitting, saved), sc.monitor(card, saved).findings:
+        assert found[0].severity == "high" and "oversampled=True" in found[0].action
+    for result in sc.validate(card, saved), sc.compare("late", card, saved.assign(late=-saved["late"])):
+        assert "oversampled=True" in repr(result)
+    portfolio = later[(later["bad"] == 0) | (later.index % 8 == 0)]
+    for rows in test, portfolio:
+        assert "oversampled=True" not in repr(sc.validate(card, rows))
+
+
+def test_a_fall_in_gini_names_the_variable_that_weakened(card, past):
+    rows = loans(8000, 3)
+    rows["income"] = np.random.default_rng(0).permutation(rows["income"])
+    [found] = [each.message for each in sc.findings(card, past, rows) if each.check == "overfitting"]
+    assert "The points of income part" in found and "No variable drifted" in found
+    assert "no sign of immature" in found
+    young = rows.assign(bad=rows["bad"].mask(rows.index % 2 == 0, 0))
+    assert "may be immature" in repr(sc.findings(card, past, young))
+
+
+def test_a_card_that_barely_ranks_is_serious(past, later):
+    found = sc.findings(sc.fit(past, "bad", keep=["noise"], variables=["noise"], model="linear"), past, later)
+    assert ("high", "weak_card") in {(each.severity, each.check) for each in found}
 
 
 def test_inference_on_rejects_does_not_excuse_a_wrong_recalibration():

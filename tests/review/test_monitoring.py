@@ -227,6 +227,32 @@ def test_a_small_fitting_sample_does_not_excuse_a_card_that_no_longer_ranks():
     assert ("high", "ranking", "6") in {(each.severity, each.check, each.period) for each in found}
 
 
+def test_a_card_that_never_ranked_is_weak_but_has_not_changed(past):
+    card = sc.fit(past[:400], "bad", keep=["noise"], variables=["noise"], model="linear")
+    book = loans(18_000, 2)
+    result = sc.monitor(card, book.assign(month=book.index % 6), "month")
+    assert [(each.severity, each.check, each.period) for each in result.findings] == [
+        ("high", "weak_card", "")
+    ]
+    assert result.conclusion.headline.startswith("The card barely ranks")
+
+
+def test_a_fall_that_few_bads_cannot_confirm_is_no_all_clear(card, year):
+    rows = year[(year["month"] < "2025-12") | (year.index < 720)]
+    last = rows[rows["month"] == "2025-12"]
+    ranked = card.score(last).sort_values().index
+    rows = rows.assign(bad=rows["bad"].mask(rows.index.isin(ranked), rows.index.isin(ranked[2::7])))
+    result = sc.monitor(card, rows, "month")
+    assert not result.findings and "in the latest period, 2025-12, where about" in result.conclusion.headline
+
+
+def test_new_values_are_reported_by_a_card_that_refuses_to_score_them(past, later):
+    card = sc.fit(past, "bad", unseen="error")
+    with pytest.warns(sc.UnseenWarning, match="boat"):
+        result = sc.monitor(card, later.replace({"home": {"own": "boat"}}))
+    assert ("unseen", "home") in {(each.check, each.variable) for each in result.findings}
+
+
 def test_a_level_that_inference_moved_is_no_alarm(past):
     def with_rejects(rows):
         return rows.assign(bad=rows["bad"].astype(str).mask(rows["noise"] > 0, "declined"))

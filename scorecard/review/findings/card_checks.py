@@ -149,6 +149,13 @@ def _unsupported(feature: Feature, limits: Thresholds) -> Flags:
     return np.asarray(flags & (rows > 0))
 
 
+def _bold_codes(feature: Feature, limits: Thresholds) -> Flags:
+    """Gaps and codes have no neighbours to lean on, so a doubling of the odds on few loans is in doubt."""
+    flags = np.zeros(len(feature.log_odds), dtype=bool)
+    flags[list(set(feature.gap_bins) - set(feature.fixed))] = True
+    return flags & (feature.counts.tally.rows < limits.thin_rows) & (np.abs(feature.log_odds) >= _DOUBLING)
+
+
 def _thin_bins(card: Card, feature: Feature, limits: Thresholds) -> Iterator[Finding]:
     tally = feature.counts.tally
     unsupported = _unsupported(feature, limits)
@@ -156,7 +163,11 @@ def _thin_bins(card: Card, feature: Feature, limits: Thresholds) -> Iterator[Fin
     is_thin = (tally.rows < limits.thin_rows) & (tally.row_pairs.min(axis=0) < limits.thin_outcomes)
     for check, flags, lack in (
         ("smoothed_bin", unsupported & smoothed, "no goods or no bads"),
-        ("thin_bin", unsupported & is_thin & ~smoothed, "very few goods or bads"),
+        (
+            "thin_bin",
+            (unsupported & is_thin | _bold_codes(feature, limits)) & ~smoothed,
+            "very few goods or bads",
+        ),
     ):
         if flags.any():
             bins = quoted_bins(card, feature.name, list(compress(feature.binning.labels, flags)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scorecard.review.findings.comparison_checks import comparison_conclusion
 from scorecard.review.findings.records import Conclusion, Finding, Findings
-from scorecard.text import abridged, counted, fixed, percent, whole
+from scorecard.text import abridged, counted, fixed, gini, percent, whole
 
 if TYPE_CHECKING:
     from scorecard.review.crosscheck.agreement import Crosscheck
@@ -32,7 +32,7 @@ def _review_headline(findings: Findings) -> str:
 def review_conclusion(dossier: "Dossier") -> Conclusion:
     detail = []
     if dossier.headline and not math.isnan(dossier.headline.auc):
-        tested = "On loans that it had not seen" if dossier.has_fitting_sample else "On the loans given"
+        tested = "On loans that it had not seen" if dossier.headline.held_out else "On the loans given"
         if dossier.cross_validation:
             tested = "Rebuilt and tested on loans set aside"
         detail.append(
@@ -68,6 +68,23 @@ def _trouble(result: "Monitoring", found: list[Finding]) -> str:
     return f"a change to discuss in {_subjects(result, found)}"
 
 
+def _unconfirmed_fall(result: "Monitoring") -> list[str]:
+    """A Gini past the trigger, with its whole interval under the expected one, forbids an all-clear."""
+    if any(finding.section == "ranking" for finding in result.findings):
+        return []
+    expected = result.gini_expected
+    latest = result.periods[result.periods["period"] == result.latest]
+    for cell in (*result.overall.to_dict("records"), *latest.to_dict("records")):
+        if cell["gini"] <= expected - result.thresholds.gini_fall and cell["gini_high"] < expected:
+            where = f" in the latest period, {result.latest}" if cell["period"] else ""
+            return [
+                f"Gini is {gini(cell['gini'])}{where}, where about {gini(expected)} was expected. Watch it: "
+                f"{counted(cell['bad_rows'], 'bad loan')} here and {whole(result.baseline.bad_rows)} in "
+                "fitting cannot confirm a fall."
+            ]
+    return []
+
+
 def _monitoring_sentences(result: "Monitoring") -> list[str]:
     found = [finding for finding in result.findings if finding.check in _TOPICS or finding.variable]
     overall = [finding for finding in found if not finding.period]
@@ -86,6 +103,9 @@ def _monitoring_sentences(result: "Monitoring") -> list[str]:
         if not latest:
             told = f"The latest period, {result.latest}, raises no finding by itself, but {told}"
         sentences.append(told[0].upper() + told[1:])
+    if any(finding.check == "weak_card" for finding in result.findings):
+        sentences.append(f"The card barely ranks these loans: its Gini is {gini(result.gini)}.")
+    sentences += _unconfirmed_fall(result)
     if sentences:
         return sentences
     if result.drift == "too few rows":
@@ -98,7 +118,9 @@ def _monitoring_sentences(result: "Monitoring") -> list[str]:
 def monitoring_conclusion(result: "Monitoring") -> Conclusion:
     sentences = _monitoring_sentences(result)
     if result.in_sample:
-        sentences.insert(0, f"These loans {result.overlap_words}, so they cannot test the card.")
+        is_all_to_say = result.overlap == "same" or len(result.findings) == 1
+        caveat = f"These loans {result.overlap_words}, so they cannot test the card."
+        sentences.insert(0 if is_all_to_say else len(sentences), caveat)
     latest_drift = dict(zip(result.periods["period"], result.periods["drift"])).get(result.latest)
     if latest_drift == "too few rows" != result.drift:
         sentences.append("The latest period has too few rows to judge drift.")
@@ -116,6 +138,9 @@ def monitoring_conclusion(result: "Monitoring") -> Conclusion:
             f"The card allows for rejects, so on accepted loans it predicts {factor} "
             "times the bad rate on purpose. Only a miss beyond that is a finding."
         )
-    if result.oversampled:
-        sentences.append("The rows are oversampled, and are weighted back to the portfolio’s bad rate.")
+    if result.card.rules:
+        sentences.append(
+            "Decline rules are not monitored: policy shows how many applicants each one declines."
+        )
+    sentences += result.notes[1:] if result.in_sample else result.notes
     return Conclusion(result.findings.severity, sentences[0], tuple(sentences[1:]))

@@ -23,8 +23,8 @@ def findings(
     - On the card: crosscheck, convergence, no_variables, leak, dominance, separation, wrong_sign,
       collinearity, noise, one_bin, smoothed_bin, thin_bin, offset_gap, protected, age, proxy, disparity.
     - On the evidence: not_validated, repeated_rows, shared_customers, without_target, oversampled, rejects.
-    - On held-out loans: overfitting, miscalibration, grade, segment, reversal, drift, unseen, gaps,
-      out_of_range.
+    - On held-out loans: weak_card, overfitting, miscalibration, grade, segment, reversal, drift, unseen,
+      gaps, out_of_range.
 
     Parameters
     ----------

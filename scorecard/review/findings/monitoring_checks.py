@@ -3,18 +3,21 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import betainc, ndtr
 
+from scorecard.card.card import Card
 from scorecard.card.ranges import RangeCounts, fitted_words
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.logistic.inference import Z_95
+from scorecard.population.sample import oversampling_advice
 from scorecard.review.findings.marks import DRIFT_SEVERITY, relative_miss
 from scorecard.review.findings.records import Finding, Findings, Severity, Thresholds
-from scorecard.text import fixed, gini, joined, percent, plain, quoted
+from scorecard.text import between, fixed, gini, joined, percent, plain, quoted
 
 if TYPE_CHECKING:
     from scorecard.review.monitoring import Monitoring
@@ -33,13 +36,26 @@ def _records(*tables: pd.DataFrame) -> list[Any]:
     return [record for table in tables for record in table.itertuples(index=False)]
 
 
-def level_finding(where: str, bad_rate: float, probability: float, limits: Thresholds) -> Finding:
-    """For a bad rate that is known to miss the predicted one."""
+def level_finding(where: str, result: Any, card: Card, oversampled: bool, limits: Thresholds) -> Finding:
+    """For a `result` whose bad rate is known to miss the predicted one."""
+    bad_rate, probability = result.bad_rate, result.probability
     seen, predicted = (percent(rate, 2 if rate < 0.05 else 1) for rate in (bad_rate, probability))
     is_serious = relative_miss(bad_rate, probability) >= 3 * limits.bad_rate_error
     message = f"{where}, {seen} of loans went bad, where the card predicts {predicted}."
     action = _IF_SAFER if bad_rate < probability else _IF_RISKIER
+    if not oversampled and (advice := oversampling_advice(card, bad_rate)):
+        action = f"{advice} If not: {action[0].lower()}{action[1:]}"
     return Finding("high" if is_serious else "medium", "miscalibration", "", message, action, "calibration")
+
+
+def weak_card_finding(severity: Severity, where: str, result: Any, section: str) -> Finding:
+    """For a `result` whose Gini is too low to lend by, whether or not it ever was higher."""
+    message = (
+        f"{where}, the card {'barely ranks' if severity == 'high' else 'may barely rank'} loans: Gini is "
+        f"{gini(result.gini)} ({between(result.gini_low, result.gini_high, gini)}), and a coin toss gets 0."
+    )
+    action = "Do not decide by it. Check the outcomes, then rebuild it on more bad loans or better variables."
+    return Finding(severity, "weak_card", "", message, action, section)
 
 
 def slope_findings(
@@ -190,56 +206,86 @@ class MonitoringChecks:
         together = [f"In the latest {count} periods together" for count in result.recent["periods"]]
         return _records(*cells, result.recent.assign(where=together))
 
+    def _covered(self, cell: Any) -> set[str]:
+        """The periods that a cell of `_outcome_cells` stands for. All the rows together name none."""
+        periods = list(self.result.periods["period"])
+        last = periods.index(cell.period) + 1 if cell.period else 0
+        return set(periods[last - getattr(cell, "periods", 1) : last])
+
     def _unless_told(self, found: list[tuple[Any, Finding]]) -> Iterator[Finding]:
         """Periods together are news only if none of them, and no shorter run, is a finding by itself."""
-        periods = list(self.result.periods["period"])
         told: set[str] = set()
         for cell, finding in found:
-            last = periods.index(cell.period) + 1 if cell.period else 0
-            covered = set(periods[last - getattr(cell, "periods", 1) : last])
+            covered = self._covered(cell)
             if not covered & told:
                 told |= covered
                 yield finding._replace(period=cell.period)
 
-    def _has_fallen(self, cell: Any, tests: int) -> bool:
+    def _gini_error(self, cell: Any) -> float:
+        """With few bads DeLong's own error is often too small, so the development's is scaled to them too."""
         baseline = self.result.baseline
-        fall = baseline.expected_gini - cell.gini
-        if not fall >= self._limits.gini_fall:
-            return False
-        # With few bads DeLong's own error is often too small, so the development's is scaled to them too.
         goods = cell.rows - cell.rows_without_target - cell.bad_rows
         scaled = baseline.gini_error * math.sqrt((1 / cell.bad_rows + 1 / goods) / baseline.noise)
-        by_chance = max(scaled, (cell.gini_high - cell.gini) / Z_95)
-        error = math.hypot(by_chance, baseline.gini_error, baseline.optimism)
-        # A small fitting sample leaves the expected Gini unsure, which must not excuse a useless card.
-        gaps = (fall, error), (self._limits.useless_gini - cell.gini, by_chance)
-        return any(noise and ndtr(-gap / noise) * tests < self._limits.significance for gap, noise in gaps)
+        return float(max(scaled, (cell.gini_high - cell.gini) / Z_95))
 
-    def _fall(self, cell: Any) -> Finding:
-        expected = self.result.gini_expected
-        message = (
-            f"{cell.where}, Gini is {gini(cell.gini)}, where {gini(expected)} was to be expected from the "
-            "fitting sample."
-        )
-        action = (
-            "Check the outcomes and the data feed, and whether a cut-off now hides the worst applicants’ "
-            "outcomes. If not, rebuild the card."
-        )
-        is_serious = expected - cell.gini >= 2 * self._limits.gini_fall
-        return Finding("high" if is_serious else "medium", "ranking", "", message, action, "ranking")
+    @cached_property
+    def _period_ginis(self) -> dict[str, tuple[float, float]]:
+        """Each measured period's Gini and its precision."""
+        cells = _records(self.result.periods.dropna(subset="gini_high"))
+        return {cell.period: (cell.gini, error**-2) for cell in cells if (error := self._gini_error(cell))}
+
+    def _yardsticks(self, cell: Any) -> Iterator[tuple[float, float, str]]:
+        """The Ginis that a cell may have fallen from, each with its error and its words.
+
+        A small fitting sample leaves the expected Gini unsure, which the other periods can make up for. They
+        do not count against a period that is still both as good as expected and useful.
+        """
+        baseline, limits = self.result.baseline, self._limits
+        expected = baseline.expected_gini
+        error = math.hypot(baseline.gini_error, baseline.optimism)
+        yield expected, error, f"{gini(expected)} was to be expected from the fitting sample"
+        if cell.period and cell.gini <= max(expected - limits.gini_fall, limits.useless_gini):
+            covered = self._covered(cell)
+            if others := [each for period, each in self._period_ginis.items() if period not in covered]:
+                ginis, precisions = zip(*others)
+                usual = float(np.average(ginis, weights=precisions))
+                yield usual, sum(precisions) ** -0.5, f"the other periods have {gini(usual)}"
+
+    def _is_beyond_chance(self, gap: float, error: float, tests: int) -> bool:
+        return bool(error and ndtr(-gap / error) * tests < self._limits.significance)
+
+    def _fall(self, cell: Any, tests: int) -> Finding | None:
+        for usual, error, words in self._yardsticks(cell):
+            fall = usual - cell.gini
+            noise = math.hypot(error, self._gini_error(cell))
+            if fall >= self._limits.gini_fall and self._is_beyond_chance(fall, noise, tests):
+                message = f"{cell.where}, Gini is {gini(cell.gini)}, where {words}."
+                action = (
+                    "Check the outcomes and the data feed, and whether a cut-off now hides the worst "
+                    "applicants’ outcomes. If not, rebuild the card."
+                )
+                severity: Severity = "high" if fall >= 2 * self._limits.gini_fall else "medium"
+                return Finding(severity, "ranking", "", message, action, "ranking")
+        return None
 
     def ranking(self) -> Iterator[Finding]:
-        cells = self._outcome_cells()
-        return self._unless_told(
-            [(cell, self._fall(cell)) for cell in cells if self._has_fallen(cell, len(cells))]
-        )
+        """A fall is a change. A card that barely ranks is a fault even if it never did better."""
+        cells = [cell for cell in self._outcome_cells() if not math.isnan(cell.gini)]
+        falls = [(cell, found) for cell in cells if (found := self._fall(cell, len(cells)))]
+        yield from self._unless_told(falls)
+        if cells and not any(found.severity == "high" for cell, found in falls if not cell.period):
+            overall = cells[0]
+            if self._is_beyond_chance(self._limits.useless_gini - overall.gini, self._gini_error(overall), 1):
+                yield weak_card_finding("high", self.whole, overall, "ranking")
 
     def calibration(self) -> Iterator[Finding]:
         result, limits = self.result, self._limits
-        missed = [cell for cell in self._outcome_cells() if cell.departure]
-        yield from self._unless_told(
-            [(cell, level_finding(cell.where, cell.bad_rate, cell.probability, limits)) for cell in missed]
-        )
+        missed = [
+            (cell, level_finding(cell.where, cell, result.card, result.oversampled, limits))
+            for cell in self._outcome_cells()
+            if cell.departure
+        ]
+        yield from self._unless_told(missed)
         if result.has_outcomes:
             baseline = result.baseline
             yield from slope_findings(
@@ -271,9 +317,7 @@ def monitoring_findings(result: "Monitoring") -> Findings:
     latest = recency.get(result.latest, 0)
     found.sort(key=lambda finding: abs(latest - recency.get(finding.period, latest)))
     if result.in_sample:
-        message = (
-            f"These loans {result.overlap_words}, so the overall figures flatter the card and hide drift."
-        )
+        message = f"{result.notes[0]} That hides drift too."
         action = "Monitor loans that played no part in fitting."
         found.insert(0, Finding("medium", "not_validated", "", message, action, "summary"))
     return Findings.ranked(found)

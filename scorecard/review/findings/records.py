@@ -29,7 +29,8 @@ class Thresholds:
     reversal : float, default 0.2
         By how much in log-odds two bins must change their order.
     thin_rows, thin_outcomes : float, default 30 and 3
-        A bin with fewer rows, and fewer goods or bads, is thin.
+        A bin with fewer rows, and fewer goods or bads, is thin. So is such a small gap or code that doubles
+        or halves the odds.
     vif : float, default 5
         The highest variance inflation factor.
     leak_iv : float, default 3
@@ -42,7 +43,7 @@ class Thresholds:
     gini_fall : float, default 0.05
         A fall in Gini. Twice this is serious.
     useless_gini : float, default 0.15
-        In monitoring, a fall to clearly under this Gini counts however unsure the expected one is.
+        A card with a lower Gini barely ranks.
     bad_rate_error : float, default 0.1
         The miss of the bad rate, as a share of the predicted one. Three times this is serious.
     slope_error : float, default 0.1

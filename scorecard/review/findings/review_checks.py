@@ -3,24 +3,17 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from scorecard.blocks.tally import KeyedTally, Tally
-from scorecard.metrics import ranking
 from scorecard.review.baseline import Baseline
 from scorecard.review.findings.card_checks import card_findings
 from scorecard.review.findings.comparison_checks import comparison_findings
 from scorecard.review.findings.records import Finding, Findings, Severity
 from scorecard.review.findings.sample_checks import CROSS_VALIDATION, SampleChecks
-from scorecard.text import counted, gini, joined, percent, quoted, whole
+from scorecard.text import counted, joined, percent, quoted, whole
 
 if TYPE_CHECKING:
     from scorecard.review.dossier import Dossier
 
 _FOUR_FIFTHS = 0.8
-_FLATTERING_GINI = 0.01
-_MOST_OTHERS = 2
-"""Times the fitted loans. A much larger sample has room for them whether or not it holds them."""
 _BY_CUSTOMER = "Split by customer, as hold_out does with customer=."
 
 
@@ -35,48 +28,36 @@ def _crosscheck(dossier: "Dossier") -> Iterator[Finding]:
         yield Finding("high", "crosscheck", "", message, action, "crosscheck")
 
 
-def _flattery(dossier: "Dossier") -> str:
-    """If the headline sample has room for every fitted loan, what its Gini would be without them."""
-    if dossier.headline is None:
-        return ""
-    given, development = dossier.headline.by_score, dossier.card.development
-    fitted = development.counts.tally
-    less_fitted = KeyedTally(np.array(development.scores), Tally.unweighted(*-fitted.row_pairs))
-    others = (given + less_fitted).tally.row_pairs
-    if (others < 0).any() or others.sum() > _MOST_OTHERS * fitted.rows.sum():
-        return ""
-    of_all = ranking.gini(Tally.unweighted(*given.tally.row_pairs)[::-1])
-    of_others = ranking.gini(Tally.unweighted(*others)[::-1])
-    if not of_all - of_others >= _FLATTERING_GINI:
-        return ""
-    return (
-        "The loans given have at least the fitting sample’s goods and bads at every score, as the whole file "
-        "would. If they include it, every figure flatters the card: the other "
-        f"{counted(others.sum(), 'loan')} have a Gini of {gini(of_others)}, against {gini(of_all)} for all."
-    )
-
-
 def _not_validated(dossier: "Dossier") -> Iterator[Finding]:
     if dossier.fold_failure and dossier.card.features:
         message = f"There is no held-out Gini, because cross-validation failed. {dossier.fold_failure}"
         yield Finding("high", "not_validated", "", message, "Give a test sample.", "validation")
     if dossier.has_fitting_sample:
         return
-    action = "Give the fitting sample, and the held-out loans as a test."
-    if flattery := _flattery(dossier):
-        yield Finding("high", "not_validated", "", flattery, action, "validation")
-    else:
-        message = (
-            "The loans given are not the fitting sample, so the fit was not cross-checked, and nothing shows "
-            "that the loans tested played no part in it. If some did, every figure flatters the card."
+    name, rows = next(iter(dossier.validations.items()))
+    message = "The loans given are not the fitting sample, so the fit was not cross-checked"
+    if rows.in_sample:
+        message = dossier.shared[name].note + _instead(dossier)
+    elif dossier.headline and not dossier.headline.held_out:
+        message += (
+            ", and nothing shows that the loans tested played no part in it. If some did, every figure "
+            "flatters the card."
         )
-        yield Finding("medium", "not_validated", "", message, action, "validation")
+    else:
+        message += "."
+    action = "Give the fitting sample, and the held-out loans as a test."
+    yield Finding("high" if rows.in_sample else "medium", "not_validated", "", message, action, "validation")
+
+
+def _instead(dossier: "Dossier") -> str:
+    return " The headline figures come from cross-validation instead." if dossier.cross_validation else ""
 
 
 def _shared(dossier: "Dossier") -> Iterator[Finding]:
-    instead = " The headline figures come from cross-validation instead." if dossier.cross_validation else ""
-    for name, shared in dossier.shared.items():
-        result = dossier.validations[name]
+    instead = _instead(dossier)
+    _, *tests = dossier.validations
+    for name in tests:
+        result, shared = dossier.validations[name], dossier.shared[name]
         part = f"{whole(shared.rows)} of its {counted(result.rows, 'loan')}"
         if shared.overlap in ("customers", "none") and shared.rows:
             message = f"The sample {quoted(name)} shares customers with the fitting sample, in {part}."
@@ -113,17 +94,19 @@ def _repeated(dossier: "Dossier") -> Iterator[Finding]:
 
 
 def _without_target(dossier: "Dossier") -> Iterator[Finding]:
+    """A test is named only where it leaves out clearly more than the samples before it."""
+    least = 0.0
     for name, result in dossier.validations.items():
-        if left_out := result.rows_without_target:
-            share = left_out / (left_out + result.rows)
+        left_out = result.rows_without_target
+        if (share := left_out / (left_out + result.rows)) > least:
+            least = share + dossier.thresholds.without_target_share
             message = (
                 f"In the sample {quoted(name)}, {counted(left_out, 'row')} ({percent(share)}) "
                 f"{'is' if left_out == 1 else 'are'} neither good nor bad, and left out."
             )
             is_large = share >= dossier.thresholds.without_target_share
             action = (
-                "If they are too recent to have an outcome, record that. Otherwise check that they resemble "
-                "the others."
+                "Unless they are only too recent to have an outcome, check that they resemble the others."
             )
             yield Finding(
                 "medium" if is_large else "low", "without_target", "", message, action, "population", name

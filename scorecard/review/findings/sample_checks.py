@@ -15,14 +15,20 @@ from scorecard.blocks.arrays import Floats
 from scorecard.blocks.tally import Tally
 from scorecard.card.feature import Feature
 from scorecard.card.wording import quoted_bins
+from scorecard.logistic.inference import Z_95
 from scorecard.metrics.customers import widened
 from scorecard.review.baseline import Baseline
 from scorecard.review.findings.marks import bad_rate_marks
-from scorecard.review.findings.monitoring_checks import MonitoringChecks, level_finding, slope_findings
+from scorecard.review.findings.monitoring_checks import (
+    MonitoringChecks,
+    level_finding,
+    slope_findings,
+    weak_card_finding,
+)
 from scorecard.review.findings.records import Finding, Severity, Thresholds
 from scorecard.review.monitoring import Monitoring
 from scorecard.review.validation import Validation
-from scorecard.text import counted, gini, joined, p_text, percent, quoted
+from scorecard.text import between, counted, gini, joined, p_text, percent, quoted
 
 CROSS_VALIDATION = "cross-validation"
 _FEWEST_OUTCOMES = 5
@@ -66,6 +72,15 @@ def _steps_back(feature: Feature, now: Tally, design_effect: float) -> list[_Rev
                 _Reversal(size / math.sqrt(variance[safer] + variance[riskier]), size, safer, riskier)
             )
     return steps
+
+
+def _gap(feature: Feature, tally: Tally) -> tuple[float, float]:
+    """A variable's mean log-odds among bads less that among goods, and the variance of that gap."""
+    shifts = np.array(feature.log_odds)
+    outcomes = np.array(tally.evidence())
+    rows = outcomes.sum(axis=1)
+    means = outcomes @ shifts / rows
+    return float(means[1] - means[0]), float(((outcomes @ shifts**2 / rows - means**2) / rows).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,18 +138,54 @@ class SampleChecks:
                 action = "Check that its meaning has not changed; merge those bins or drop it."
                 yield self._finding("high", "reversal", feature.name, fact, action, "variables")
 
-    def _overfitting(self) -> Iterator[Finding]:
-        fall = self.baseline.gini - self.result.gini
-        error = math.hypot(0 if self._is_folded else self.baseline.gini_error, 2 * self.result.auc_std_error)
+    def _weakness(self) -> Iterator[Finding]:
+        result, useless = self.result, self.limits.useless_gini
+        is_tested = min(result.bad_rows, result.rows - result.bad_rows) >= _AMPLE_OUTCOMES
+        if self.baseline.card.features and is_tested and result.gini_low < useless:
+            severity: Severity = "high" if result.gini < useless else "medium"
+            yield weak_card_finding(severity, self._where, result, "validation")
+
+    def _weakened(self) -> list[str]:
+        """The variables whose points part goods from bads clearly less than in fitting, the worst first."""
+        card, losses = self.baseline.card, {}
+        for feature, now in zip(card.features, self.result.by_class):
+            if not feature.slope:
+                before, variance_before = _gap(feature, feature.counts.tally)
+                after, variance = _gap(feature, widened(now, self.result.design_effect))
+                if before - after > Z_95 * math.sqrt(variance_before + variance):
+                    losses[card.label(feature.name)] = before - after
+        return sorted(losses, key=losses.__getitem__, reverse=True)
+
+    def _causes(self, drift: Monitoring | None) -> str:
+        """What may explain a fall in Gini on other loans, and what does not."""
+        result, optimism = self.result, self.baseline.optimism
+        causes = [f"The fitted figure flatters by roughly {gini(optimism)} in any case."] if optimism else []
+        if weakened := self._weakened():
+            causes.append(f"The points of {joined(weakened)} part goods from bads less than in fitting.")
+        if drift:
+            drifted = joined([self.baseline.card.label(name) for name in drift.drifting])
+            causes.append(f"{drifted or 'No variable'} drifted.")
+        if result.bad_rate_high < result.probability * self.baseline.level:
+            causes.append("Fewer went bad than predicted, so the loans may be immature.")
+        else:
+            causes.append("The bad rate gives no sign of immature loans.")
+        return " ".join(causes)
+
+    def _overfitting(self, drift: Monitoring | None) -> Iterator[Finding]:
+        result, fitted = self.result, self.baseline.gini
+        fall = fitted - result.gini
+        error = math.hypot(0 if self._is_folded else self.baseline.gini_error, 2 * result.auc_std_error)
         if fall >= self.limits.gini_fall and error and ndtr(-fall / error) < self.limits.significance:
             fact = (
-                f"Gini is {gini(self.result.gini)}, against {gini(self.baseline.gini)} on the fitting sample"
+                f"Gini is {gini(result.gini)} ({between(result.gini_low, result.gini_high, gini)}, on "
+                f"{counted(result.bad_rows, 'bad loan')}), against {gini(fitted)} on the fitting sample"
             )
-            action = "Expect the lower figure. Fewer variables or larger bins would flatter less."
-            if not self._is_folded:
-                action += " Check for drift too."
             severity: Severity = "high" if fall >= 2 * self.limits.gini_fall else "medium"
-            yield self._finding(severity, "overfitting", "", fact, action, "validation")
+            action = "Expect the lower figure. Fewer variables or larger bins would flatter less."
+            found = self._finding(severity, "overfitting", "", fact, action, "validation")
+            if not self._is_folded:
+                found = found._replace(message=f"{found.message} {self._causes(drift)}")
+            yield found
 
     def _miscalibration(self) -> Iterator[Finding]:
         result, baseline = self.result, self.baseline
@@ -149,7 +200,7 @@ class SampleChecks:
     def _level(self, fitted_rows: float) -> Finding:
         """For a bad rate that misses the predicted one, perhaps because the card was moved on purpose."""
         result, baseline = self.result, self.baseline
-        found = level_finding(self._where, result.bad_rate, result.probability, self.limits)
+        found = level_finding(self._where, result, baseline.card, result.oversampled, self.limits)
         if self._is_folded and baseline.card.anchor:
             action = "That is what recalibration did. Confirm its rate on loans like those to come."
             return found._replace(severity="medium", action=action)
@@ -199,8 +250,8 @@ class SampleChecks:
             yield self._finding("low", "oversampled", "", fact, action, "calibration")
 
     def findings(self, drift: Monitoring | None = None) -> Iterator[Finding]:
-        found = [*self._too_few(), *self._overfitting(), *self._miscalibration(), *self._segments()]
-        found += [*self._reversals(), *self._oversampling()]
+        found = [*self._too_few(), *self._weakness(), *self._overfitting(drift), *self._miscalibration()]
+        found += [*self._segments(), *self._reversals(), *self._oversampling()]
         if drift:
             changes = MonitoringChecks(drift, self._where)
             found += [each._replace(section="stability") for each in (*changes.drift(), *changes.values())]
