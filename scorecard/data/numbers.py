@@ -265,7 +265,9 @@ def _likely_decimal(name: str, texts: pa.Array, bare: pa.Array) -> DecimalMark:
     """Settle texts that are numbers under both marks: `1.234` is a fraction, and `$1,234` is not."""
     commas, points = matches(bare, ","), matches(bare, "[.]")
     money = matches(bare, f"[{CURRENCIES}]")
-    doubtful = (commas & ~money.any()) | (points & (money.any() | commas.any()))
+    # Whatever wrote 1.2 as 1.200 would not have left 950 without decimals.
+    is_uneven = matches(bare, "[.][0-9]{2}0").any() and matches(bare, "^[1-9][0-9]*$").any()
+    doubtful = (commas & ~money.any()) | (points & (money.any() | commas.any() | is_uneven))
     if doubtful.any():
         raise ambiguous(name, pc.filter(texts, doubtful)[0].as_py())
     return "."

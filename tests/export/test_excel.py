@@ -78,6 +78,21 @@ def test_points_a_hair_under_a_half_are_rounded_down(tmp_path):
     assert scores[:2].tolist() == [card.score_one({"age": age}) for age in (65, 25)]
 
 
+@pytest.mark.slow
+def test_a_number_that_a_spreadsheet_would_misplace_is_refused(tmp_path):
+    rows = loans().assign(ratio=lambda rows: rows["age"] / 60)
+    card = sc.fit(rows, "bad", variables=["ratio"], keep=["ratio"], bins={"ratio": [2 / 3, 0.7, 0.9]})
+    scored, refused = [0.7, 0.69999999999999, 0.123456789012345], [0.699999999999999, 0.666666666666667, 0.5]
+    path = retyped(sc.to_excel(card, tmp_path / "card.xlsx"), "ratio", scored + refused)
+    book = openpyxl.load_workbook(path)
+    [half] = [entry for (entry,) in book["Trials"].iter_rows(min_col=2, max_col=2) if entry.value == 0.5]
+    half.number_format = "0%"
+    book.save(path)
+    scores = trials(recalculated([path], tmp_path)[0])["score"]
+    assert scores[:3].tolist() == [card.score_one({"ratio": ratio}) for ratio in scored]
+    assert scores[3:6].isna().all()
+
+
 def test_the_workbook_lists_the_reasons_grades_and_rules(tmp_path):
     card = random_card(4)
     sheets = pd.read_excel(sc.to_excel(card, tmp_path / "card.xlsx"), None, engine="calamine")

@@ -81,6 +81,24 @@ def test_a_value_of_any_type_gets_the_cards_score_or_none(run, name, scored, ref
 
 
 @pytest.mark.slow
+@each_engine
+@pytest.mark.parametrize("model", ["bins", "linear"])
+def test_a_double_is_never_read_with_a_decimal_comma(run, model):
+    rows = loans().assign(ratio=lambda rows: (rows["age"] / 20).map("{:.3f}".format).str.replace(".", ","))
+    card = sc.fit(rows, "bad", variables=["ratio"], decimal=",", model=model)
+    scored, refused = ["1,234", "1.234,0", "1.234.567", 2], [1.234, -12.345, 1.234e-7, 1.5]
+    sent = pd.DataFrame({"ratio": scored + refused}, dtype=object)
+    wanted = [card.score_one({"ratio": value}) for value in scored]
+    assert wanted[0] != wanted[1]
+    with pytest.warns(sc.ScorecardWarning, match="1234 in 'ratio'.*text="):
+        document = sc.to_pmml(card)
+    scores = run(document, sent)["score"].astype(float)
+    np.testing.assert_array_equal(scores, wanted + [np.nan] * len(refused))
+    declared = run(sc.to_pmml(card, text="ratio"), pd.DataFrame({"ratio": ["1.234"]}))
+    assert declared["score"].tolist() == [wanted[1]]
+
+
+@pytest.mark.slow
 def test_a_variable_called_score_needs_another_name():
     card = sc.fit(loans().rename(columns={"age": "score"}), "bad", variables=["score"])
     with pytest.raises(sc.OptionError, match=r"own field 'score'.*rename=\{'score': 'input_score'\}"):

@@ -126,6 +126,7 @@ def test_rows_that_are_left_out_are_named(file, content, message):
         (f"{HEADER}\n,,EUR,years\n{BODY}", "'EUR', 'years' above numbers"),
         (f"{HEADER}\n,,$,\n{BODY}", r"'\$' above numbers"),
         ("a;b\n1.200;x\n950;y\n", "'a' is ambiguous.*'1.200'.*decimal="),
+        ("a\tb\n1.200\tx\n950\ty\n", "'a' is ambiguous.*'1.200'"),
         ("a\tb\n1,200\tx\n950\ty\n", "'a' is ambiguous.*'1,200'"),
         ('a,b\n"1,234",x\n"2,345",y\n', "'a' is ambiguous"),
         ("a;b;c\n1.200;1.5;1,5\n", "'a' is ambiguous"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from scorecard.card.feature import POINTS_LIMIT
 from scorecard.data.categories import OUTER_SPACES, category_text
-from scorecard.export.excel.tables import BIN_HEADERS, Located
+from scorecard.export.excel.tables import BIN_HEADERS, SURE_DIGITS, Located
 from scorecard.export.letter_case import DOTTED_I, SIGMA
 
 LINE_HEADERS = [
@@ -91,12 +91,24 @@ def _listed_or(located: Located, test: str, otherwise: str) -> str:
 def _number_row(located: Located, entry: str, key: str) -> str:
     lookup = located.lookup
     first, *later = map(located.row_of, lookup.having("below", "otherwise"))
-    in_range = f"{first}+SUMPRODUCT(--(Bins!$C${later[0]}:$C${later[-1]}<={entry}))" if later else str(first)
+    in_range = str(first)
+    if later:
+        cuts = f"Bins!$C${later[0]}:$C${later[-1]}"
+        in_range += f"+SUMPRODUCT(--({cuts}<={entry}))"
+        if not lookup.slope:
+            in_range = _unless_too_close(entry, cuts, in_range)
     placed = _listed_or(located, f"({{}}={entry})", in_range)
-    if lookup.is_text:  # A typed 83.7% is 0.837, but the card reads it as 83.7.
-        placed = f'IF(IFERROR(LEFT(CELL("format",{entry}))="P",FALSE),NA(),{placed})'
+    # A typed 83.7% is 0.837, but the card reads it as 83.7.
+    placed = f'IF(IFERROR(LEFT(CELL("format",{entry}))="P",FALSE),NA(),{placed})'
     placed = f'IF(ISNUMBER({entry}),{placed},IF(TRIM({entry})="",{located.row_of(lookup.gap)},NA()))'
     return _listed_or(located, f"EXACT({{}},{key})", placed) if lookup.keys else placed
+
+
+def _unless_too_close(entry: str, cuts: str, bin_row: str) -> str:
+    """Refuse a number whose side of a cut depends on more digits than a spreadsheet compares."""
+    is_close = f"SUMPRODUCT(--(ABS({cuts}-{entry})<ABS({cuts})*1E-{SURE_DIGITS - 1}))>0"
+    rounded = f"ROUND({entry},{SURE_DIGITS - 1}-INT(LOG10(ABS({entry}))))"
+    return f'IF({is_close},IF({rounded}&""={entry}&"",{bin_row},NA()),{bin_row})'
 
 
 def _category_row(located: Located, key: str) -> str:

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 from scorecard.card.card import Card
 from scorecard.card.feature import POINTS_LIMIT, Slope
 from scorecard.card.reasons import Method
-from scorecard.errors import OptionError
-from scorecard.export.branches import Branch
+from scorecard.errors import OptionError, listed, warn
+from scorecard.export.branches import Branch, Lookup
 from scorecard.export.lookups import fingerprints, lookups_of, policy_results, ranking_baselines
 from scorecard.export.naming import Names
 from scorecard.export.pmml import reasons
@@ -44,7 +44,8 @@ def to_pmml(
         The baseline of the reasons, as in `Card.reasons`.
     text : str or list of str, optional
         The numeric variables that arrive as text, such as "83.70%". Only these are parsed. By default they
-        are those that were text in fitting.
+        are those that were text in fitting. Under a decimal comma, a bare "1.234" is scored only if its
+        variable is named here, since the double 1.234 reaches the document as the same text.
     rename : dict, optional
         The input field's name for a variable or a rule's column.
 
@@ -69,10 +70,15 @@ def to_pmml(
             f"The PMML has its own field {name!r}. Give the variable another name there: "
             f"rename={{{name!r}: 'input_{name}'}}."
         )
+    if text is None and (doubtful := [own.name for own in lookups.variables if _is_bare_with_comma(own)]):
+        warn(
+            f"PMML cannot tell the text 1.234, which is 1234 in {listed(doubtful)}, from the double 1.234, "
+            "so it gives neither a score. If only text will be sent, name the variables in text=."
+        )
     derived = DerivedFields(Names([*lookups.columns, *results]))
     target = derived.names.new("total_points")
-    variables = [Input(lookup, derived) for lookup in lookups.variables]
-    rules = [Input(lookup, derived) for lookup in lookups.rules]
+    variables = [Input(lookup, derived, text is not None) for lookup in lookups.variables]
+    rules = [Input(lookup, derived, text is not None) for lookup in lookups.rules]
     shifts = [variable.derive("log_odds", _shift(variable), "double") for variable in variables]
     ranking = ReasonOutputs(variables)
     characteristics = [
@@ -100,6 +106,11 @@ def to_pmml(
     header = node("Header", node("Application", name="scorecard"), description=fingerprints(card))
     root = node("PMML", header, dictionary, scorecard, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     return as_document(root)
+
+
+def _is_bare_with_comma(lookup: Lookup) -> bool:
+    rule = lookup.number_rule
+    return bool(rule and lookup.is_text and rule.decimal == "," and not (rule.symbol or rule.unit))
 
 
 def _sloped(variable: Input, per_unit: float, slope: Slope) -> Element:

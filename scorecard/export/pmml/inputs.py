@@ -33,6 +33,8 @@ _PLAIN_NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[+-]?[0-9]+)?|i
 _JAVA_SPELLINGS = {"NaN": "", "-0.0": "0", "Infinity": "inf", "-Infinity": "-inf"}
 """How Java prints some numbers, and the key that each has as a number."""
 _JAVA_EXPONENT = "-?[0-9](?:[.][0-9]+E[+-]?|E[+-])[0-9]+"
+_DOUBLE_OR_THOUSANDS = r"^-?[1-9][0-9]{0,2}[.][0-9]{3}(?:E[+-]?[0-9]+)?\z"
+"""Under a decimal comma the text 1.234 is 1234, but the double 1.234 arrives as that text too."""
 _MANY_DIGITS = "[1-9](?:[.]?[0-9]){10}"
 """More digits than anyone records. A single-precision number that was widened prints with them."""
 _DIGITS_OF_SINGLES = range(6, 10)
@@ -42,10 +44,10 @@ class Input:
     """Every input is a string field, since in a double field an engine may take unreadable text for a gap.
 
     The derived field `kind` says whether it holds a gap, a text, a number or something `unreadable`. A text
-    has its `key`, and a number its `number`.
+    has its `key`, and a number its `number`. Any column may be sent a double, unless it is `surely_text`.
     """
 
-    def __init__(self, lookup: Lookup, derived: DerivedFields) -> None:
+    def __init__(self, lookup: Lookup, derived: DerivedFields, surely_text: bool) -> None:
         self.lookup = lookup
         self._derived = derived
         self._given = ref(lookup.column)
@@ -53,7 +55,7 @@ class Input:
         if lookup.number_rule is None:
             self._read_category()
         elif lookup.is_text:
-            self._read_formatted_number(lookup.number_rule)
+            self._read_formatted_number(lookup.number_rule, surely_text)
         else:
             self._read_plain_number()
 
@@ -132,7 +134,7 @@ class Input:
             digits = apply("replace", digits, f"(?i){word}", digit)
         self._derive_number(self._as_printed(self._size(digits)))
 
-    def _read_formatted_number(self, rule: NumberRule) -> None:
+    def _read_formatted_number(self, rule: NumberRule, surely_text: bool) -> None:
         """The steps of `scorecard.data.numbers`. Every space becomes `_`, which a constant cannot lose."""
         text = apply("replace", self._given, "_", "!")
         for lookalike, plain in (numbers.LOOKALIKES | {" ": " "}).items():
@@ -150,6 +152,8 @@ class Input:
         kinds.append((apply("matches", tidy, gap), "gap"))
         if rule.symbol:
             kinds.append((apply("matches", bare, f"[{rule.foreign_symbols}]"), "unreadable"))
+        if rule.decimal == "," and not surely_text:
+            kinds.append((apply("matches", self._given, _DOUBLE_OR_THOUSANDS), "unreadable"))
         number = "(?i)" + numbers.NUMBER[rule.decimal].replace(" ", "_").removesuffix("$") + r"\z"
         self._classify([*kinds, (apply("matches", bare, number), "number")], "unreadable")
 
