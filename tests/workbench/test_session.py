@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import scorecard as sc
-from scorecard.documents.seal import is_untouched
+from scorecard.files.overwriting import is_sealed
 from scorecard.population.holdout import split
 
 
@@ -277,5 +277,5 @@ def test_a_recalibrated_card_keeps_its_level(open_client, book, book_card):
 
 def test_the_saved_review_is_known_to_be_untouched(open_session):
     page = (open_session().save() / "review.html").read_bytes()
-    assert is_untouched(page)
-    assert not is_untouched(page.replace(b"Verdict", b"Opinion"))
+    assert is_sealed(page)
+    assert not is_sealed(page.replace(b"Verdict", b"Opinion"))

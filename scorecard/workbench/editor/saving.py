@@ -1,11 +1,10 @@
 """Writing the edited card's files, never over anything but the editor's own untouched ones."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
-from scorecard.files.atomic import replacing
+from scorecard.files.atomic import all_or_none
 from scorecard.workbench.editor.history import Saved, digest
 
 Savers = Mapping[str, Callable[[Path], object]]
@@ -17,17 +16,11 @@ def _is_free(folder: Path, savers: Savers, last: Saved | None) -> bool:
     return all(path.is_file() and digest(path.read_bytes()) == own.get(path.name) for path in present)
 
 
-def _free_folder(wanted: Path, savers: Savers, last: Saved | None) -> Path:
-    if _is_free(wanted, savers, last):
-        return wanted
-    versions = (wanted / f"version-{number}" for number in count(2))
-    return next(folder for folder in versions if _is_free(folder, savers, last))
-
-
 def save_files(wanted: Path, savers: Savers, recipe_digest: str, last: Saved | None) -> Saved:
     """Write all the files or none: in `wanted`, or in a numbered folder there if others are in the way."""
-    folder = _free_folder(wanted, savers, last)
-    with ExitStack() as pending:
+    folders = chain([wanted], (wanted / f"version-{number}" for number in count(2)))
+    folder = next(each for each in folders if _is_free(each, savers, last))
+    with all_or_none():
         for name, save in savers.items():
-            save(pending.enter_context(replacing(folder / name)))
+            save(folder / name)
     return Saved(str(folder), recipe_digest, {name: digest((folder / name).read_bytes()) for name in savers})

@@ -14,7 +14,6 @@ from scorecard.card.card import Card
 from scorecard.card.constants import moved
 from scorecard.card.recipe import Recipe
 from scorecard.data.frames import Rows, find_columns
-from scorecard.documents.seal import sealed
 from scorecard.errors import OptionError, ScorecardError, require_choice
 from scorecard.text import counted
 from scorecard.workbench.draft import Draft
@@ -114,7 +113,7 @@ class Session:
             savers: Savers = {
                 "recipe.toml": card.recipe.save,
                 "card.json": card.save,
-                "review.html": lambda path: path.write_bytes(sealed(page.html.encode())),
+                "review.html": page.save,
                 **delivery.more_files(card),
             }
             saved = save_files(self._folder, savers, self._recipe_digest(), self._history.saved)
