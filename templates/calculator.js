@@ -11,6 +11,7 @@
   const NOTHING = "–";
   const minus = (text) => text.replace("-", "−");
   const signed = (points) => minus((points > 0 ? "+" : "") + points);
+  const percent = (share) => (share < 0.0005 ? "<0.1%" : (100 * share).toFixed(1) + "%");
 
   function show(id, text) {
     if (byId(id)) byId(id).textContent = text;
@@ -61,7 +62,7 @@
     });
     drawWaterfall(result.fields);
     show("live-score", isScored ? minus(String(result.score)) : NOTHING);
-    show("live-probability", isScored ? (100 * result.probability).toFixed(1) + "%" : NOTHING);
+    show("live-probability", isScored ? percent(result.probability) : NOTHING);
     show("live-grade", result.grade ?? NOTHING);
     show("live-decision", result.decision ? card.policy.words[result.decision] : NOTHING);
     show("live-rule", result.rules.length ? `by “${result.rules[0].name}”` : `cut-off ${card.policy?.approve}`);
@@ -76,6 +77,5 @@
   form.addEventListener("input", update);
   // After Back, a browser puts the values in again without an input event, and may do so just after this one.
   window.addEventListener("pageshow", () => setTimeout(update));
-  document.documentElement.classList.add("scripted");
   update();
 })();

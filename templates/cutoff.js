@@ -5,14 +5,14 @@
   const data = JSON.parse(byId("cutoff-data").textContent);
   const [slider, gain, loss] = ["slider", "gain", "loss"].map((name) => byId("cutoff-" + name));
 
+  // As Python rounds: from the exact value, and ties to even.
   const spell = (value, options) =>
-    value === null || Number.isNaN(value)
-      ? "–"
-      : value.toLocaleString("en", { signDisplay: "negative", ...options }).replace("-", "−");
-  // toFixed rounds as Python does, and toLocaleString does not.
-  const rounded = (value, digits) => (value === null ? null : Number(value.toFixed(digits)));
-  const percent = (share) => spell(rounded(share, 3), { style: "percent", minimumFractionDigits: 1 });
-  const money = (amount) => spell(rounded(amount, 2), { minimumFractionDigits: 2 });
+    new Intl.NumberFormat("en", { signDisplay: "negative", roundingMode: "halfEven", ...options })
+      .format(value.toFixed(40))
+      .replace("-", "−");
+  const fixed = (value, digits) => spell(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  const percent = (share) => (share === null ? "–" : share > 0 && share < 0.0005 ? "<0.1%" : fixed(100 * share, 1) + "%");
+  const money = (amount) => (Number.isNaN(amount) ? "–" : fixed(amount, 2));
   const score = (points) => spell(points, { useGrouping: false });
 
   // Between two scores that occur, a cut-off approves the same loans as the higher one.

@@ -8,17 +8,14 @@ import pandas as pd
 
 from scorecard.binning.bins import Binning
 from scorecard.blocks.tally import Tally
-from scorecard.data.frames import Rows, partitions
-from scorecard.data.outcome import Target
+from scorecard.population.sample import OutcomeReader, Sample
 from scorecard.population.segments import Grouping
 
 
 def _block_tallies(
-    target: Target, binnings: Sequence[Binning], periods: Grouping | None, frame: pd.DataFrame
+    reader: OutcomeReader, binnings: Sequence[Binning], periods: Grouping | None, frame: pd.DataFrame
 ) -> tuple[Tally, ...]:
-    outcome, counted = target.read(frame)
-    if counted is not None:
-        frame = frame[counted]
+    frame, outcome, _ = reader.read(frame)
     period, count = (periods.assign(frame).astype(np.intp), len(periods.labels)) if periods else (0, 1)
     return tuple(
         outcome.tally(period * len(each.bins) + each.assign(frame[each.name]), count * len(each.bins))
@@ -26,12 +23,10 @@ def _block_tallies(
     )
 
 
-def bin_tallies(
-    rows: Rows, target: Target, binnings: Sequence[Binning], periods: Grouping | None = None
-) -> list[Tally]:
+def bin_tallies(sample: Sample, binnings: Sequence[Binning], periods: Grouping | None = None) -> list[Tally]:
     """For each binning, its tally, all from one pass. With `periods`, each has its own run of the bins."""
-    names = [*(binning.name for binning in binnings), *target.columns, *([periods.name] if periods else [])]
-    return list(partitions(rows, names).total(partial(_block_tallies, target, binnings, periods)))
+    names = [*(binning.name for binning in binnings), *([periods.name] if periods else [])]
+    return list(sample.frames(names).total(partial(_block_tallies, sample.reader, binnings, periods)))
 
 
 def by_period(tally: Tally, periods: Grouping) -> dict[str, Tally]:

@@ -18,7 +18,7 @@ from scorecard.card.recipe import DraftArguments, Recipe, recipe_of_call
 from scorecard.card.tables import count_columns
 from scorecard.data.categories import category_key, category_text
 from scorecard.data.frames import Rows, as_table, find_columns
-from scorecard.errors import OptionError, ScorecardWarning, listed, suggestion
+from scorecard.errors import OptionError, ScorecardWarning, listed, suggestion, warn
 from scorecard.files.atomic import PathLike
 from scorecard.fitting.fitter import Fitter
 from scorecard.fitting.naming import with_data_names
@@ -27,6 +27,7 @@ from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
 from scorecard.workbench.counting import bin_tallies, by_period
 from scorecard.workbench.manual import GAPS, Cuts, ManualBins, held_still, stepped_bins, with_entry
+from scorecard.workbench.moves import unasked_swaps
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,14 +68,25 @@ class Draft:
     keeps_edited: bool = True
     # The card of this very recipe, if it is at hand.
     fitted: Card | None = None
+    # The card that `edit` began with.
+    start: Card | None = None
 
     def fit(self, *, progress: Callable[[str], object] = lambda stage: None, **options: Any) -> Card:
         """Make the card, with `progress` and any `options` as in `sc.fit`.
 
         Selection runs again for the variables that are not kept. With `variables=`, the other columns stay
-        in the card's list of candidates, as left out on request.
+        in the card's list of candidates, as left out on request. If edits to a card make other variables
+        enter or leave it, a warning names them.
         """
-        return self.fitter.fit(self.recipe.replace(**options), progress)
+        card = self.fitter.fit(self.recipe.replace(**options), progress)
+        if self.start and not options:
+            edited = [edit.variable for edit in self.recipe.edits[len(self.start.recipe.edits) :]]
+            if swaps := unasked_swaps(self.start, card, edited):
+                warn(
+                    f"The refit changed other variables too. {'. '.join(swaps)}. "
+                    "To prevent that, call fix_card() before the edits."
+                )
+        return card
 
     def bins(self, variable: str | None = None) -> pd.DataFrame:
         """The bins that `variable` has or would have in the card. Without a name, every candidate's.
@@ -92,7 +104,7 @@ class Draft:
         look = self.fitter.look(self.recipe, binning.name)
         if binning == look.binning:
             return self._count_table(binning, look.tally)
-        [tally] = bin_tallies(self.rows, self._card.target, [binning])
+        [tally] = bin_tallies(self._sample, [binning])
         return self._count_table(binning, tally)
 
     def fine_classes(self, variable: str) -> pd.DataFrame:
@@ -129,8 +141,8 @@ class Draft:
         (3, 2)
         """
         binning = self._binning(variable)
-        periods = periods_in(Sample.of(self._card, self.rows), self._name(period))
-        [tally] = bin_tallies(self.rows, self._card.target, [binning], periods)
+        periods = periods_in(self._sample, self._name(period))
+        [tally] = bin_tallies(self._sample, [binning], periods)
         tables = {label: self._count_table(binning, own) for label, own in by_period(tally, periods).items()}
         return pd.concat(tables, names=["period"]).reset_index("period").reset_index(drop=True)
 
@@ -318,6 +330,10 @@ class Draft:
         with warnings.catch_warnings(action="ignore", category=ScorecardWarning):
             return self.fitted or self.fit()
 
+    @cached_property
+    def _sample(self) -> Sample:
+        return Sample.of(self._card, self.rows, oversampled=False).as_fitted()
+
     def _count_table(self, binning: Binning, tally: Tally, **more: Any) -> pd.DataFrame:
         columns = count_columns(binning, tally, self._card.target.mean_weight)
         words = binning.words(self.recipe.units.get(binning.name, ""))
@@ -460,4 +476,4 @@ def edit(card: Card, rows: Rows) -> Draft:
     >>> "Age" in card.names
     False
     """
-    return replace(draft(rows, recipe=card.recipe), shown=stepped_bins(card))
+    return replace(draft(rows, recipe=card.recipe), shown=stepped_bins(card), start=card)

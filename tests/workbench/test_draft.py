@@ -178,3 +178,13 @@ def test_points_last_until_their_bin_changes():
     freed = draft.split("age", 25).recipe
     assert freed.points == {}
     assert freed.edits[-1].change == "split at 25, which frees the points of [-inf, 30)"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_refit_says_which_other_variables_an_edit_brought_in_or_drove_out():
+    card = sc.fit(ROWS, "bad", max_variables=2)
+    *_, weakest = card.names
+    with pytest.warns(sc.ScorecardWarning, match=rf"Left the card: {weakest}\. .*fix_card") as told:
+        assert weakest not in sc.edit(card, ROWS).add("noise").fit().names
+    assert not any("Entered" in str(each.message) for each in told)
+    assert sc.edit(card, ROWS).fix_card().fit().names == card.names

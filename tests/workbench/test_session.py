@@ -170,9 +170,61 @@ def test_the_declared_test_is_not_touched_before_saving(open_client):
 
 def test_stability_singles_out_a_feed_that_sticks(open_client, book):
     stuck = book.assign(income=book["income"].where(book["month"] != "2024-06-15", 30_000))
-    figures = open_client(sc.fit(stuck, "bad"), stuck).ask("stability")["stability"]["figures"]
+    card = sc.fit(stuck, "bad", exclude="income")
+    figures = open_client(card, stuck).ask("stability")["stability"]["figures"]
     assert figures["income"]["psi"] > 1
-    assert figures["age"]["psi"] < 0.1
+    assert (figures["age"]["psi"], figures["age"]["psi_words"]) == (None, "noise")
+
+
+def test_without_periods_no_stability_is_claimed(open_client, book):
+    rows = book.drop(columns="month")
+    figures = open_client(sc.fit(rows, "bad"), rows).ask("stability")["stability"]["figures"]
+    assert list(figures["age"]) == ["iv"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"model": "woe", "bad_rate": 0.03},
+        {"model": "linear"},
+        {"weights": "weight"},
+        {"frequency": "weight"},
+        {"rejected": ["declined"], "reject_odds": 3},
+    ],
+)
+def test_the_editors_figures_are_those_of_the_review_and_of_monitoring(open_client, book, options):
+    rows = book.assign(
+        weight=10 * (1 + book.index % 3),
+        income=book["income"].where((book["month"] != "2024-06-15") | (book.index % 5 > 1), 30_000),
+        bad=book["bad"].map({0: "paid", 1: "lost"}),
+    )
+    if "rejected" in options:
+        rows["bad"] = rows["bad"].mask((rows["late"] > 0) & (rows.index % 7 < 3), "declined")
+    variables = ["age", "income", "home", "late"]
+    client = open_client(sc.fit(rows, "bad", "lost", variables=variables, **options), rows)
+    client.ask("stability")
+    client.edit("income", "split", 31_000)
+    card, figures = client.session.card, client.ask("stability")["stability"]["figures"]
+    cells = sc.monitor(card, rows, "month").period_variables
+    real = cells[cells["drift"] != "within chance"].groupby("variable")["psi"].max()
+    assert "income" in real
+    for feature in card.features:
+        assert figures[feature.name]["psi"] == pytest.approx(real.get(feature.name))
+        shown = client.show(feature.name)
+        if not feature.slope:
+            table = card.table().query(f"variable == '{feature.name}' and kind != 'unseen'")
+            for column in "count", "share", "bad_rate", "woe", "points":
+                assert [each[column] for each in shown["bins"]] == pytest.approx(table[column].tolist())
+            assert shown["iv"] == pytest.approx(card.variables().loc[feature.name, "iv"])
+
+
+def test_live_findings_follow_the_thresholds_of_the_saved_review(open_client):
+    def checks(**report_options):
+        return {each.get("check") for each in open_client(report_options=report_options).view["findings"]}
+
+    assert "collinearity" in checks(thresholds=sc.Thresholds(vif=1)) - checks()
 
 
 @pytest.mark.slow
@@ -270,7 +322,8 @@ def test_a_trend_that_the_inner_split_reverses_is_a_live_finding(open_client, bo
 def test_a_recalibrated_card_keeps_its_level(open_client, book, book_card):
     opened = book_card.recalibrate(0.03, book[:2000])
     client = open_client(opened)
-    assert client.session.card.fingerprint == opened.fingerprint
+    assert client.session.card.fingerprint == client.view["fingerprint"] == opened.fingerprint
+    assert client.view["base_points"] == opened.base_points
     client.edit("age", "split", 41)
     assert client.session.card.probability(book[:2000]).mean() == pytest.approx(0.03, rel=0.03)
 

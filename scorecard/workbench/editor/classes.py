@@ -1,7 +1,7 @@
 """The counts behind the editor's charts. They are made per fine class, so that most edits read no row."""
 
 from bisect import bisect_right
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import add
 from typing import NamedTuple
 
@@ -117,12 +117,15 @@ class ClassCounter:
 
     def __init__(self, rows: Rows, card: Card, inner: InnerSplit, period: str | None) -> None:
         self.period = period
-        self._rows = rows
-        self._target = card.target
+        self._loans = Sample.of(card, rows, oversampled=False)
         self._inner = inner
-        self._periods = None if period is None else periods_in(Sample.of(card, rows), period)
-        self.of = lru_cache(_REMEMBERED_VARIABLES)(lambda classes: self.of_each([classes])[0])
+        self._periods = None if period is None else periods_in(self._loans, period)
+        self.of = lru_cache(_REMEMBERED_VARIABLES)(self._count)
         self._curves: dict[Binning, Floats] = {}
+
+    @cached_property
+    def _held_out(self) -> Sample:
+        return Sample.of(self._loans.card, self._inner.held_out, oversampled=False)
 
     def smooth(self, look: Look) -> Floats:
         """It takes several passes over the rows, and no edit changes it."""
@@ -130,10 +133,8 @@ class ClassCounter:
             self._curves[look.fine] = look.smooth
         return self._curves[look.fine]
 
-    def of_each(self, binnings: list[Binning]) -> list[ClassCounts]:
-        held_out = bin_tallies(self._inner.held_out, self._target, binnings)
-        tallies = bin_tallies(self._rows, self._target, binnings, self._periods)
-        if self._periods is None:
-            return [ClassCounts(whole, held, {}) for whole, held in zip(tallies, held_out)]
-        parted = [by_period(tally, self._periods) for tally in tallies]
-        return [ClassCounts(reduce(add, each.values()), held, each) for each, held in zip(parted, held_out)]
+    def _count(self, classes: Binning) -> ClassCounts:
+        [held_out] = bin_tallies(self._held_out, [classes])
+        [tally] = bin_tallies(self._loans, [classes], self._periods)
+        periods = by_period(tally, self._periods) if self._periods else {}
+        return ClassCounts(reduce(add, periods.values() or [tally]), held_out, periods)

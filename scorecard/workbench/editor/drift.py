@@ -1,14 +1,27 @@
-"""Every candidate's stability, measured a few at a time, since an edit may be waiting."""
+"""Every candidate's drift as `monitor` judges it, a few at a time, since an edit may be waiting."""
 
 import math
+from collections.abc import Hashable
 from contextlib import suppress
+from functools import cached_property, reduce
+from operator import add
 
-from scorecard.binning.woe import iv_parts
+import pandas as pd
+
+from scorecard.binning.bins import Binning
+from scorecard.binning.woe import information_value
 from scorecard.card.card import Card
 from scorecard.errors import ScorecardError
 from scorecard.fitting.fitter import Fitter
+from scorecard.metrics.customers import widened
 from scorecard.metrics.stability import stability
-from scorecard.workbench.editor.classes import ClassCounter, ClassCounts
+from scorecard.population.sample import Sample
+from scorecard.population.segments import Grouping, periods_in
+from scorecard.review.baseline import Baseline
+from scorecard.review.findings.marks import drift_marks
+from scorecard.review.findings.records import Thresholds
+from scorecard.text import NOTHING, fixed
+from scorecard.workbench.counting import bin_tallies, by_period
 from scorecard.workbench.editor.views import View
 
 _WITHOUT_CLASSES = ("identifier", "date", "constant", "empty")
@@ -16,37 +29,63 @@ _CELLS_PER_PASS = 2_000_000
 _MOST_PER_PASS = 20
 
 
-def _psi(counts: ClassCounts) -> float:
-    parts = list(counts.periods.values()) if len(counts.periods) > 1 else [counts.held_out]
-    indexes = [stability(counts.without(part), part)["psi"] for part in parts if part.rows.any()]
-    return max((psi for psi in indexes if not math.isnan(psi)), default=math.nan)
+def _worst(periods: pd.DataFrame, limits: Thresholds) -> View:
+    """The highest PSI that chance does not explain."""
+    marks = drift_marks(periods, limits.shared_by(len(periods)))
+    real = [psi for psi, mark in zip(periods["psi"], marks) if mark not in ("within chance", "too few rows")]
+    if real:
+        return {"psi": max(real), "psi_words": fixed(max(real), 3)}
+    return {"psi": None, "psi_words": "noise" if "within chance" in marks else NOTHING}
 
 
 class Drift:
-    """The figures are of the fine classes, which no edit changes, so each is made once."""
+    """A candidate is measured again only once its bins have changed."""
 
-    def __init__(self, fitter: Fitter, counter: ClassCounter) -> None:
+    def __init__(self, fitter: Fitter, card: Card, period: str | None, limits: Thresholds) -> None:
         self._fitter = fitter
-        self._counter = counter
+        self._limits = limits
+        self._card = card
+        self._period = period
+        self._bins: dict[str, Hashable] = {}
         self._figures: dict[str, View] = {}
+        self._stability: dict[str, pd.DataFrame] = {}
+
+    @cached_property
+    def _applicants(self) -> tuple[Sample, Grouping]:
+        sample = Sample.of(self._card, self._fitter.table, everyone=True)
+        return sample, periods_in(sample, str(self._period))
+
+    def _measure(self, binnings: list[Binning]) -> None:
+        sample, periods = self._applicants
+        rows_per_customer = Baseline(self._card).rows_per_customer
+        for binning, tally in zip(binnings, bin_tallies(sample, binnings, periods)):
+            parts = by_period(widened(tally, rows_per_customer), periods).values()
+            whole = reduce(add, parts)
+            self._stability[binning.name] = pd.DataFrame([stability(whole, part) for part in parts])
 
     def advance(self, card: Card) -> View:
         """The figures so far. They include an IV, which the card lacks for a column that it excludes."""
-        measurable = [each.name for each in card.candidates if each.rule not in _WITHOUT_CLASSES]
-        waiting = [name for name in measurable if name not in self._figures]
+        in_card = {feature.name: feature.distribution[0] for feature in card.features}
+        names = [each.name for each in card.candidates if each.rule not in _WITHOUT_CLASSES]
+        bins = {name: in_card.get(name) or repr(card.recipe.bins.get(name)) for name in names}
+        waiting = [name for name in names if self._bins.get(name) != bins[name]]
         size = min(_MOST_PER_PASS, math.ceil(_CELLS_PER_PASS / card.development.counts.tally.rows.sum()))
-        looks = []
+        binnings = []
         for name in waiting[:size]:
-            self._figures[name] = {}
-            with suppress(ScorecardError):  # Opening the variable shows why it has no classes.
-                looks.append(self._fitter.look(card.recipe, name))
-        if looks:
-            for look, counts in zip(looks, self._counter.of_each([look.fine for look in looks])):
-                self._figures[look.fine.name] = {"psi": _psi(counts), "iv": float(iv_parts(look.tally).sum())}
-        period = self._counter.period
-        part = f"the least typical period of {period}" if period else "the held-out loans"
+            self._bins[name] = bins[name]
+            with suppress(ScorecardError):  # Opening the variable shows why it has no bins.
+                look = self._fitter.look(card.recipe, name)
+                self._figures[name] = {"iv": information_value(look.tally)}
+                binnings.append(in_card.get(name, look.binning))
+        if self._period and binnings:
+            self._measure(binnings)
+        # Monitoring shares its false alarms between two views, and among the score and the variables.
+        limits = self._limits.shared_by(2 * (1 + len(in_card)))
+        for name, periods in self._stability.items():
+            self._figures[name] |= _worst(periods, limits)
+        meaning = "The highest population stability index of any period, or “noise” if chance explains it"
         return {
             "figures": self._figures,
-            "meaning": f"Population stability index of the fine classes: {part} against the rest",
+            "meaning": meaning if self._period else "Stability needs a column of dates, or period=",
             "is_complete": len(waiting) <= size,
         }

@@ -21,7 +21,7 @@ from scorecard.metrics.risks import Risks
 from scorecard.population.holdout import Split, split
 from scorecard.population.sample import Sample
 from scorecard.review.baseline import Baseline
-from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Finding
+from scorecard.review.findings.records import Finding, Thresholds
 from scorecard.review.findings.sample_checks import SampleChecks
 from scorecard.review.validation import validate_sample
 from scorecard.workbench.editor.history import choices_of, recipe_from
@@ -131,7 +131,7 @@ class InnerSplit:
         except ScorecardError as error:
             return {"method": method, "problem": f"The inner split gives no Gini. {error}"}
 
-    def findings(self, card: Card) -> list[Finding]:
+    def findings(self, card: Card, limits: Thresholds) -> list[Finding]:
         """The review's checks of a held-out sample, for this card with its points estimated without it."""
         try:
             refitted = self._fit(_as_shown(card, ())).card
@@ -139,7 +139,7 @@ class InnerSplit:
             result = validate_sample(sample, None, None)
         except ScorecardError:  # The trial says why.
             return []
-        return list(SampleChecks(Baseline(refitted), "inner split", result, DEFAULT_THRESHOLDS).findings())
+        return list(SampleChecks(Baseline(refitted), "inner split", result, limits).findings())
 
 
 def _to_search_again(card: Card, rival: Card) -> frozenset[str]:

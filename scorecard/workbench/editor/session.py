@@ -15,21 +15,23 @@ from scorecard.card.constants import moved
 from scorecard.card.recipe import Recipe
 from scorecard.data.frames import Rows, find_columns
 from scorecard.errors import OptionError, ScorecardError, require_choice
+from scorecard.review.findings.records import DEFAULT_THRESHOLDS
 from scorecard.text import counted
 from scorecard.workbench.draft import Draft
 from scorecard.workbench.editor import views
 from scorecard.workbench.editor.classes import ClassCounter, date_columns
 from scorecard.workbench.editor.drift import Drift
-from scorecard.workbench.editor.fits import InnerSplit, collected_warnings, recent_fits
+from scorecard.workbench.editor.fits import InnerSplit, WarnedCard, collected_warnings, recent_fits
 from scorecard.workbench.editor.history import History, Journal, digest
 from scorecard.workbench.editor.messages import Message, Request
 from scorecard.workbench.editor.saving import Savers, save_files
 from scorecard.workbench.editor.views import View
+from scorecard.workbench.moves import side_effects
 
 _NEED_NO_BINS = ("add", "drop", "release", "reset")
 _RECALIBRATED = (
-    "The card opened was recalibrated. The saved card keeps that shift of its base points, which the "
-    "editor does not show. To meet the bad rate exactly after edits, recalibrate it again."
+    "The card opened was recalibrated, and edits keep that shift of its base points. To meet the bad rate "
+    "exactly afterwards, recalibrate it again."
 )
 
 
@@ -55,6 +57,7 @@ class Session:
         self._opened = opened
         self._delivery = delivery
         self._folder = delivery.folder.expanduser().resolve()
+        self._limits = delivery.report_options.get("thresholds") or DEFAULT_THRESHOLDS
         self._lock = threading.RLock()
         self._fit = recent_fits(self._fitter)
         self._first = self._fit(self._start).card
@@ -80,12 +83,9 @@ class Session:
     def card(self) -> Card:
         """On all the rows, with the record of edits, and the opened card's recalibration and policy."""
         with self._lock, collected_warnings():
-            card = self.draft.fit()
+            card = self._recalibrated(self.draft.fit())
         if self._opened is None:
             return card
-        if anchor := self._opened.anchor:
-            anchored = replace(card, anchor=anchor)
-            card = moved(anchored, anchored.recalibration - card.recalibration)
         card = card.with_grades({grade.name: grade.highest for grade in self._opened.grades})
         if cutoff := self._opened.cutoff:
             card = card.with_cutoff(cutoff.score, self._rows, cutoff.refer, cutoff.rules)
@@ -120,13 +120,24 @@ class Session:
             self._commit(replace(self._history, saved=saved))
         return Path(saved.folder)
 
+    def _recalibrated(self, card: Card) -> Card:
+        if not (self._opened and self._opened.anchor):
+            return card
+        anchored = replace(card, anchor=self._opened.anchor)
+        return moved(anchored, anchored.recalibration - card.recalibration)
+
+    def _shown(self) -> WarnedCard:
+        """The card with the points that it will be saved with."""
+        card, warnings = self._fit(self.recipe)
+        return WarnedCard(self._recalibrated(card), warnings)
+
     def _reply(self, message: Message) -> View:
         self._follow_journal()
         if message.request.action == "trial":
             return {"trial": self._trial()}
         if message.request.action == "checks":
-            fit = self._fit(self.recipe)
-            return {"findings": views.finding_views(fit, self._inner.findings(fit.card))}
+            held_out = self._inner.findings(self._fit(self.recipe).card, self._limits)
+            return {"findings": views.finding_views(self._shown(), self._limits, held_out)}
         if message.request.action == "stability":
             return {"stability": self._drift.advance(self._fit(self.recipe).card)}
         try:
@@ -193,7 +204,7 @@ class Session:
 
     def _show_periods(self, column: str | None) -> None:
         self._counter = ClassCounter(self._rows, self._first, self._inner, column)
-        self._drift = Drift(self._fitter, self._counter)
+        self._drift = Drift(self._fitter, self._first, column, self._limits)
 
     def _opening_notices(self) -> list[str]:
         notices = []
@@ -224,8 +235,8 @@ class Session:
         return self._inner.trial(self._fit(self.recipe).card, earlier)
 
     def _view(self, shown: str | None) -> View:
-        history, fit = self._history, self._fit(self.recipe)
-        view = views.card_view(fit, self._first)
+        history, fit = self._history, self._shown()
+        view = views.card_view(fit, self._first, self._limits)
         names = [candidate["name"] for candidate in view["candidates"]]
         name = shown if shown and shown in names else names[0]
         try:
@@ -235,7 +246,7 @@ class Session:
             variable = {"name": name, "problem": str(error)}
         effects = []
         if history.position:
-            effects = views.side_effects(self._card_before(), fit.card, self.recipe.edits[-1].variable)
+            effects = side_effects(self._card_before(), fit.card, self.recipe.edits[-1].variable)
         return view | {
             "variable": variable,
             "revision": history.revision,

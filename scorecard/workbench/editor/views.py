@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from scorecard.binning.bins import Bin
-from scorecard.binning.woe import iv_parts, weight_of_evidence
+from scorecard.binning.woe import information_value, weight_of_evidence
 from scorecard.binning.words import amount
 from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
@@ -19,8 +19,8 @@ from scorecard.logistic.loss import sigmoid
 from scorecard.metrics.calibration import jeffreys_interval
 from scorecard.metrics.risks import effective_rows, ratio
 from scorecard.review.findings.card_checks import card_findings
-from scorecard.review.findings.records import SEVERITY_WORDS, Finding, Findings
-from scorecard.text import joined, p_value, plain
+from scorecard.review.findings.records import SEVERITY_WORDS, Finding, Findings, Thresholds
+from scorecard.text import p_value, plain
 from scorecard.workbench.draft import PER_BIN_OPTIONS
 from scorecard.workbench.editor.classes import ClassCounter, ClassCounts, drawn_classes, holders
 from scorecard.workbench.editor.fits import WarnedCard
@@ -35,9 +35,9 @@ def _is_edited(recipe: Recipe, name: str) -> bool:
     return any(name in getattr(recipe, option) for option in PER_BIN_OPTIONS)
 
 
-def finding_views(fit: WarnedCard, held_out: Iterable[Finding] = ()) -> list[View]:
+def finding_views(fit: WarnedCard, limits: Thresholds, held_out: Iterable[Finding] = ()) -> list[View]:
     """The findings, the most severe first, and then what the fit warned of."""
-    findings = Findings.ranked([*card_findings(fit.card), *held_out])
+    findings = Findings.ranked([*card_findings(fit.card, limits), *held_out])
     notes = [{"severity": "note", "word": "note", "variable": "", "message": each} for each in fit.warnings]
     return [each._asdict() | {"word": SEVERITY_WORDS[each.severity]} for each in findings] + notes
 
@@ -66,22 +66,6 @@ def _candidate_views(card: Card, start: Card, findings: list[View]) -> list[View
             "severity": severities.get(each.name),
         }
         for each in ordered
-    ]
-
-
-def side_effects(before: Card, after: Card, edited: str) -> list[str]:
-    """What a change did without being asked to."""
-    shared = [name for name in after.names if name in before.names and name != edited]
-    ordered = {edited}.intersection([*after.recipe.keep, *after.recipe.exclude])
-    moves = {
-        "Entered the card": [name for name in after.names if name not in {*before.names, *ordered}],
-        "Left the card": [name for name in before.names if name not in {*after.names, *ordered}],
-        "Automatic bins moved": [
-            name for name in shared if before.feature(name).binning.bins != after.feature(name).binning.bins
-        ],
-    }
-    return [
-        f"{move}: {joined(list(map(after.label, names)), 'and')}" for move, names in moves.items() if names
     ]
 
 
@@ -119,9 +103,9 @@ def _point_views(card: Card) -> list[View]:
     return views
 
 
-def card_view(fit: WarnedCard, start: Card) -> View:
+def card_view(fit: WarnedCard, start: Card, limits: Thresholds) -> View:
     """All that is shown of the card as a whole. `start` is the card with which the sitting began."""
-    card, findings = fit.card, finding_views(fit)
+    card, findings = fit.card, finding_views(fit, limits)
     return {
         "fingerprint": card.fingerprint,
         "loans": float(card.development.counts.tally.rows.sum()),
@@ -184,7 +168,7 @@ def variable_view(card: Card, look: Look, counter: ClassCounter, points: list[Vi
     return {
         "name": name,
         "kind": binning.kind,
-        "iv": float(iv_parts(by_bin.whole).sum()),
+        "iv": information_value(by_bin.whole),
         "trend": recipe.trend.get(name),
         "trends": _TRENDS,
         "is_manual": name in recipe.bins,

@@ -72,10 +72,11 @@ export function candidateList(open) {
       each.is_edited && html.i({ title: "Edited" }, "✎"),
       each.severity && html.i({ class: each.severity, title: "Has a finding" }, "▲"),
     ];
+    const figures = [decimals(iv(each), 3), each.p_words, state.measured.get(each.name)?.psi_words ?? "–"];
     const node = html.div(
       attributes,
       html.b(html.span(each.label), marks),
-      [decimals(iv(each), 3), each.p_words, decimals(psi(each), 3)].map((text) => html.span(text)),
+      figures.map((text) => html.span(text)),
       html.small(`${each.is_in ? "In" : "Out"}: ${each.reason}`),
     );
     node.style.top = `${index * ROW_HEIGHT}px`;

@@ -56,7 +56,7 @@ function classMark(each, left, width, layout) {
   const height = Math.max(1, (each.count / layout.mostLoans) * (FRAME.sizes - FRAME.rates - 10));
   return svg.g(
     { class: "class" },
-    svg.title(`${each.words}\n${counted(each.rows, "loan")}, ${percent(each.bad_rate)} bad`),
+    svg.title(`${each.words}\n${counted(each.count, "loan")}, ${percent(each.bad_rate)} bad`),
     svg.rect({ class: "reach", x: left, width, y: FRAME.top, height: FRAME.sizes - FRAME.top }),
     svg.rect({ class: "size", x: left + 0.08 * width, width: 0.84 * width, y: FRAME.sizes - height, height }),
     intervalMark(x, each, Math.min(3.2, Math.max(1.2, width / 3)), layout),
@@ -117,7 +117,7 @@ function binBands(variable, starts, settled, layout) {
     const members = [...classes.slice(start, stop), ...extras.filter((each) => each.bin === own)];
     const total = (name) => members.reduce((sum, each) => sum + each[name], 0);
     const rate = total("count") ? total("bads") / total("count") : null;
-    const size = `${percent(rate)} of ${decimals(total("rows"), 0)}`;
+    const size = `${percent(rate)} of ${decimals(total("count"), 0)}`;
     return band({ bad_rate: rate, preview: (stop - start) * layout.step > 7.5 * size.length ? size : null });
   });
   const apart = extras.map((each, index) =>

@@ -23,7 +23,7 @@ export function heldOutChart(bins, width) {
     const x = SMALL.left + (index + 0.5) * step;
     const half = Math.min(0.35 * step, 22);
     const { others, held_out: held } = bin;
-    const words = `${bin.words}\nHeld out: ${percent(held.bad_rate)} of ${counted(held.rows, "loan")}\nThe others: ${percent(others.bad_rate)}`;
+    const words = `${bin.words}\nInner split: ${percent(held.bad_rate)} of ${counted(held.count, "loan")}\nThe others: ${percent(others.bad_rate)}`;
     const top = axis.y(others.bad_rate ?? 0);
     return svg.g(
       { class: "held" },
@@ -56,7 +56,7 @@ export function periodChart(bins, periods, width) {
     const marks = bin.periods.map((each, index) => {
       const height = (each.share ?? 0) * (SMALL.shares - SMALL.rates - 8);
       stacked[index] -= height;
-      const words = `${periods[index]}: ${bin.words}\n${counted(each.rows, "loan")} (${percent(each.share)}), ${percent(each.bad_rate)} bad`;
+      const words = `${periods[index]}: ${bin.words}\n${counted(each.count, "loan")} (${percent(each.share)}), ${percent(each.bad_rate)} bad`;
       return svg.g(
         { fill: colour, color: colour },
         svg.title(words),

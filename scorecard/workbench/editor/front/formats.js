@@ -1,9 +1,15 @@
 // Numbers as text, and the scales of the charts. An unknown figure arrives as null.
 
+/** As Python rounds, so that the review prints the same: from the exact value, and ties to even. */
 export function decimals(value, digits) {
   if (value == null) return "–";
-  const options = { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" };
-  return value.toLocaleString("en-US", options).replace("-", "−");
+  const places = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+  const format = new Intl.NumberFormat("en-US", {
+    ...places,
+    roundingMode: "halfEven",
+    signDisplay: "negative",
+  });
+  return format.format(value.toFixed(40)).replace("-", "−");
 }
 
 export function signed(value, digits = 0) {
@@ -12,6 +18,7 @@ export function signed(value, digits = 0) {
 }
 
 export function percent(value, digits = 1) {
+  if (value > 0 && value < 0.5 / 10 ** (digits + 2)) return `<${10 ** -digits}%`;
   return value == null ? "–" : `${decimals(100 * value, digits)}%`;
 }
 

@@ -40,7 +40,7 @@ export function groupBoard(variable, picking, edit, redraw) {
       class: "chip",
       draggable: "true",
       tabindex: position ? -1 : 0,
-      title: `${each.words}\n${counted(each.rows, "loan")}, ${percent(each.bad_rate)} bad`,
+      title: `${each.words}\n${counted(each.count, "loan")}, ${percent(each.bad_rate)} bad`,
       "data-key": `chip ${each.start}`,
       "aria-pressed": String(picking.chosen.has(each.start)),
       onkeydown: (event) => onChipKey(event, each),

@@ -13,7 +13,7 @@ export function trialFigures(trial) {
   if (trial.problem) return html.small({ class: "problem" }, trial.problem);
   const change = (name, each) =>
     each && figure(name, [each.difference, each.low, each.high], (value) => signed(value, 4), each.verdict);
-  const name = trial.last ? "Gini at the start" : "Held-out Gini";
+  const name = trial.last ? "Inner Gini at the start" : "Gini of the inner split";
   return [
     figure(name, [trial.gini, trial.gini_low, trial.gini_high], (value) => decimals(value, 3)),
     change("Last change", trial.last),

@@ -6,11 +6,11 @@ import { binBadge } from "./groups.js";
 
 const WHISKER_WIDTH = 96;
 const FIGURES = [
-  ["Loans", (bin) => decimals(bin.rows, 0)],
+  ["Loans", (bin) => decimals(bin.count, 0)],
   ["Share", (bin) => percent(bin.share)],
-  ["Bad", (bin) => percent(bin.bad_rate)],
-  ["Held out", (bin) => percent(bin.held_out.bad_rate), "The bad rate among the loans of the inner split"],
-  ["WoE", (bin) => decimals(bin.woe, 2), "Weight of evidence: it rises with risk"],
+  ["Bad rate", (bin) => percent(bin.bad_rate)],
+  ["Inner split", (bin) => percent(bin.held_out.bad_rate), "The bad rate of the loans that it holds out"],
+  ["WoE", (bin) => signed(bin.woe, 2), "Weight of evidence: it rises with risk"],
 ];
 
 /** The place of any points along a whisker, on a scale that holds zero and all of these bins. */

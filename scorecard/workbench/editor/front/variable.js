@@ -19,7 +19,7 @@ function variableHeading(candidate, variable, edit) {
   const { is_in: isIn, is_kept: isKept, is_dropped: isDropped } = candidate;
   const figures = [
     candidate.label !== candidate.name && candidate.name,
-    variable.iv != null && `IV ${decimals(variable.iv, 3)}`,
+    variable.iv != null && `IV ${decimals(candidate.iv ?? variable.iv, 3)}`,
     candidate.p_value != null && `p ${candidate.p_words}`,
   ];
   return html.header(
@@ -106,7 +106,7 @@ function evidence(view, width, send) {
   return html.div(
     { class: "evidence" },
     html.figure(
-      html.figcaption(html.b("Held out"), " (dots) and the rest"),
+      html.figcaption(html.b("Inner split"), " (dots) and the rest"),
       heldOutChart(variable.bins, own),
     ),
     html.figure(
