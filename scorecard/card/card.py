@@ -137,7 +137,8 @@ class Card(CardContent, frozen=True, kw_only=True):
             placement = self.place(frame)
             refuse_other_units(self, frame, out_of_range)
             announce_unseen(placement.unseen(frame), self.recipe.unseen)
-            announce_far_out(self, placement.far_out(), out_of_range)
+            if out_of_range != "allow":
+                announce_far_out(self, placement.far_out())
             return result(placement, frame).set_axis(frame.index)
 
         table: pd.DataFrame = per_row(rows, compute)
@@ -348,8 +349,8 @@ class Card(CardContent, frozen=True, kw_only=True):
             if index in feature.unseen_bins:
                 unseen[feature.name] = {value_text(feature, value): 1}
         announce_unseen(unseen, self.recipe.unseen)
-        if far_out:
-            announce_far_out(self, far_out, out_of_range)
+        if far_out and out_of_range != "allow":
+            announce_far_out(self, far_out)
         return score
 
     def _sum_over_applicants(

@@ -31,6 +31,7 @@ _UNUSUAL = 0.01
 _THINNING = _UNUSUAL / 0.5
 """The first step leads from half of the applicants to a hundredth. Each further one is taken to do alike."""
 _ROWS_LOOKED_AT = 10_000
+_IF_RIGHT = ' If the values are right, say so with out_of_range="allow".'
 
 
 class RangeCounts(NamedTuple):
@@ -128,18 +129,12 @@ def refuse_other_units(card: CardContent, frame: pd.DataFrame, out_of_range: Out
     sample = select(frame, [feature.name for feature in features]).iloc[:: len(frame) // _ROWS_LOOKED_AT + 1]
     complaints = [_complaint(card, feature, sample[feature.name]) for feature in features]
     if any(complaints):
-        raise DataError(
-            " ".join(filter(None, complaints))
-            + ' Check the units. If the values are right, go on with out_of_range="allow".'
-        )
+        raise DataError(f"{' '.join(filter(None, complaints))} Check the units.{_IF_RIGHT}")
 
 
-def announce_far_out(
-    card: CardContent, found: Mapping[str, list[float]], out_of_range: OutOfRange = "error"
-) -> None:
+def announce_far_out(card: CardContent, found: Mapping[str, list[float]], remedy: str = _IF_RIGHT) -> None:
     """One warning for the numbers of each variable that lie far beyond anything seen in fitting."""
-    require_choice("out_of_range", out_of_range, get_args(OutOfRange))
-    if not found or out_of_range == "allow":
+    if not found:
         return
     parts = [
         f"{name!r} in {counted(len(numbers), 'row')} ({plain(numbers[0])}, where fitting saw "
@@ -148,6 +143,6 @@ def announce_far_out(
     ]
     warn(
         f"Values far beyond any seen in fitting: {'; '.join(parts)}. They are scored all the same. "
-        'Check their units and codes. If they are right, say so with out_of_range="allow".',
+        f"Check their units and codes.{remedy}",
         RangeWarning,
     )

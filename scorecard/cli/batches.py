@@ -67,4 +67,5 @@ def scored_parts(
         results = card.assess_placed(placement, rows, method, codes, cautions)
         yield _side_by_side(card, cells, results.set_axis(rows.index))
     announce_unseen(unseen, card.recipe.unseen)
-    announce_far_out(card, far_out, out_of_range)
+    if out_of_range != "allow":
+        announce_far_out(card, far_out)

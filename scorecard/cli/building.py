@@ -31,7 +31,7 @@ from scorecard.cli.outputs import (
     require_apart,
 )
 from scorecard.cli.terminal import show, working
-from scorecard.errors import OptionError, listed, warn
+from scorecard.errors import CardFileError, OptionError, listed, warn
 from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
@@ -116,7 +116,7 @@ def fit(
         _warn_of_lost_edits(card)
         card = _with_policy(card, parts.fitting, review.cutoff, policy)
         tests = held_out_samples(card, parts, review, file)
-        results = gini_lines(card, parts.fitting, tests)
+        results = [*_changed_variables(card, options.get("recipe")), *gini_lines(card, parts.fitting, tests)]
         savers: dict[Path, Saver] = {} if in_place else {folder / RECIPE: card.recipe.save}
         if holdout.holdout:
             savers[folder / HOLDOUT] = holdout_saver(card, rows, holdout)
@@ -155,10 +155,11 @@ def policy(
         if recalibrate is not None:
             changed = changed.recalibrate(recalibrate, rows)
         changed = _with_policy(changed, rows, cutoff, options)
+        lines = _policy_lines(changed, rows)
     savers: dict[Path, Saver] = {card_file: changed.save}
     if recorded:
         savers[card_file.with_name(HOLDOUT)] = holdout_saver(changed, rows, recorded[0])
-    _write(savers, [card_file.with_name(REVIEW)] if card_file.name == CARD else [], _policy_lines(changed))
+    _write(savers, [card_file.with_name(REVIEW)] if card_file.name == CARD else [], lines)
 
 
 def bins(
@@ -201,6 +202,23 @@ def _warn_of_lost_edits(card: "Card") -> None:
         warn(f"The card leaves out {listed(lost)}, despite the manual bins. To prevent that, use keep=.")
 
 
+def _changed_variables(card: "Card", recipe_file: Path | None) -> list[str]:
+    """Against the card beside the recipe, as selection may answer one edit by swapping other variables."""
+    if recipe_file is None:
+        return []
+    try:
+        earlier = sc.load(recipe_file.with_name(CARD)).names
+    except CardFileError:
+        return []
+    changes = {
+        "gains": [name for name in card.names if name not in earlier],
+        "loses": [name for name in earlier if name not in card.names],
+    }
+    told = " and ".join(f"{verb} {listed(names)}" for verb, names in changes.items() if names)
+    remedy = "To hold the variables, use --keep and --variables."
+    return [f"Against {recipe_file.with_name(CARD)}, this card {told}. {remedy}"] if told else []
+
+
 def _with_policy(card: "Card", rows: "Rows", cutoff: int | None, options: PolicyOptions) -> "Card":
     """The parts of the card's policy that are not given stay as they are."""
     if options.grades:
@@ -221,12 +239,12 @@ def _with_policy(card: "Card", rows: "Rows", cutoff: int | None, options: Policy
     return card.with_cutoff(cutoff, rows, refer, rules)
 
 
-def _policy_lines(card: "Card") -> list[str]:
-    from scorecard.card.wording import grade_words, policy_words
+def _policy_lines(card: "Card", rows: "Rows") -> list[str]:
+    from scorecard.card.wording import grade_words
 
     heading = f"Scorecard {card.fingerprint}, with {card.base_points} base points"
     grades = [f"Grades: {grade_words(card)}."] if card.grades else []
-    return [heading, *grades, *(policy_words(card) or ["It has no cut-off."])]
+    return [heading, *grades, repr(sc.policy(card, rows)) if card.cutoff else "It has no cut-off."]
 
 
 def _folder_and_page(out: Path) -> tuple[Path, Path]:

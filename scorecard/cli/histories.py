@@ -126,7 +126,16 @@ def _joined(outcomes: "pd.DataFrame", path: Path, file: FileOptions, customer: s
         described_by = [name for name in rows.columns if name != account]
         rows[customer] = rows.groupby(described_by, dropna=False, sort=False).ngroup() + 1
     by_account = dict(zip(map(category_key, outcomes.iloc[:, 0]), outcomes["outcome"]))
-    rows["outcome"] = [by_account.get(category_key(name), "no history") for name in rows[account]]
+    keys = list(map(category_key, rows[account]))
+    rows["outcome"] = [by_account.get(key, "no history") for key in keys]
+    unmatched = len(by_account.keys() - set(keys))
+    counts = ", ".join(f"{count:,} {name}" for name, count in rows["outcome"].value_counts().items())
+    customers = f" of {rows[customer].max():,} customers" if customer else ""
+    show(f"Joined {len(rows):,} applications{customers}: {counts}.")
+    if unmatched:
+        show(
+            f"{unmatched:,} of the {len(by_account):,} accounts above have no application, and are left out."
+        )
     if absent := (rows["outcome"] == "no history").sum():
         warn(f"{absent:,} of the {len(rows):,} applications have no history. Their outcome says so.")
     return rows

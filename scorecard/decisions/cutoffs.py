@@ -17,6 +17,7 @@ from scorecard.data.frames import Rows
 from scorecard.data.outcome import Outcome
 from scorecard.errors import DataError, OptionError
 from scorecard.metrics.risks import ratio
+from scorecard.population.overlap import known_alone, sample_notes
 from scorecard.population.sample import Sample, Scored, applicant_profile
 from scorecard.text import lines, shown
 
@@ -43,6 +44,8 @@ class Cutoffs:
         As given.
     rows_without_target : int
         The rows whose target is empty or indeterminate.
+    notes : tuple of str
+        Whether the card has seen the rows, and how they are weighted.
 
     Examples
     --------
@@ -59,6 +62,7 @@ class Cutoffs:
     best: int
     rows_without_target: int
     amount: str | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def terms(self) -> str:
@@ -78,6 +82,7 @@ class Cutoffs:
             "Approvals count every applicant; bad rates and profit count known outcomes"
             if has_unknown
             else "",
+            *self.notes,
             shown(table.drop(columns=hidden)),
         )
 
@@ -224,4 +229,6 @@ def cutoffs(
     >>> 480 < result.best < 560
     True
     """
-    return cutoffs_of(Sample.of(card, rows, oversampled=oversampled), gain, loss, amount, announce=True)
+    sample = Sample.of(card, rows, oversampled=oversampled)
+    result = cutoffs_of(sample, gain, loss, amount, announce=True)
+    return replace(result, notes=sample_notes(sample, known_alone(sample)))

@@ -1,6 +1,6 @@
 """What a card's policy does to some applicants, and what each decline rule adds to the score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,9 +10,11 @@ from scorecard.blocks.arrays import Flags, Floats
 from scorecard.card.card import Card
 from scorecard.card.policy import DECISIONS, Cutoff
 from scorecard.card.wording import policy_words
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.frames import Rows
 from scorecard.errors import OptionError
 from scorecard.metrics.risks import ratio
+from scorecard.population.overlap import known_alone, sample_notes
 from scorecard.population.sample import Sample, Scored
 from scorecard.text import counted, lines, percent, shown, whole
 
@@ -20,6 +22,8 @@ from scorecard.text import counted, lines, percent, shown, whole
 @dataclass(frozen=True, eq=False, repr=False)
 class Policy:
     """What `policy` returns. Counts and shares are of all applicants, and bad rates of known outcomes.
+
+    Fewer than five known outcomes give no bad rate.
 
     Attributes
     ----------
@@ -31,6 +35,8 @@ class Policy:
         score would not have declined. `alone_count` is how many of these meet no other rule.
     sentences : tuple of str
         The policy in words.
+    notes : tuple of str
+        Whether the card has seen the rows, and how they are weighted.
 
     Examples
     --------
@@ -44,6 +50,7 @@ class Policy:
     decisions: pd.DataFrame
     rules: pd.DataFrame
     sentences: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def rule_sentences(self) -> list[str]:
@@ -55,22 +62,23 @@ class Policy:
                 sentence += f", {whole(rule['beyond_count'])} of them beyond the score"
             elif rule["count"]:
                 sentence += ", none of them beyond the score"
-            if rule["beyond_known"]:
+            if not np.isnan(rule["beyond_bad_rate"]):
                 sentence += (
-                    f"; {percent(rule['beyond_bad_rate'])} of those with a known outcome went bad, "
-                    f"against {percent(approved_rate)} of the approved"
+                    f"; {percent(rule['beyond_bad_rate'])} of the {whole(rule['beyond_known'])} with a known "
+                    f"outcome went bad, against {percent(approved_rate)} of the approved"
                 )
             sentences.append(sentence + ".")
         return sentences
 
     def __repr__(self) -> str:
-        return lines(*self.sentences, shown(self.decisions), *self.rule_sentences)
+        return lines(*self.sentences, shown(self.decisions), *self.rule_sentences, *self.notes)
 
 
 def _sums(scored: Scored, groups: Flags) -> Floats:
-    """For each group of rows, by columns: its weight, that of its known outcomes, and that of its bads."""
+    """For each group: the weights of all, of the known outcomes and of the bads, and the known rows."""
+    known_rows = scored.known * (1 if scored.outcome.frequency is None else scored.outcome.frequency)
     parts = np.column_stack([np.ones(len(scored.score)), scored.known, scored.outcome.bad])
-    return np.asarray(groups @ (parts * scored.outcome.row_weights[:, None]))
+    return np.asarray(groups @ np.column_stack([parts * scored.outcome.row_weights[:, None], known_rows]))
 
 
 def _measured(card: Card, cutoff: Cutoff, scored: Scored, frame: pd.DataFrame) -> tuple[Floats, ...]:
@@ -83,8 +91,9 @@ def _measured(card: Card, cutoff: Cutoff, scored: Scored, frame: pd.DataFrame) -
 
 
 def _figures(sums: Floats, applicants: float, prefix: str = "") -> dict[str, Floats]:
-    count, known, bads = sums.T
-    figures = {"count": count, "share": count / applicants, "known": known, "bad_rate": ratio(bads, known)}
+    count, known, bads, known_rows = sums.T
+    bad_rate = np.where(known_rows < FEWEST_ROWS_TO_NAME, np.nan, ratio(bads, known))
+    figures = {"count": count, "share": count / applicants, "known": known, "bad_rate": bad_rate}
     return {prefix + name: values for name, values in figures.items()}
 
 
@@ -128,4 +137,5 @@ def policy(card: Card, rows: Rows, oversampled: bool | None = None) -> Policy:
     >>> int(sc.policy(card, loans).rules["count"].iloc[0]) == int((loans["Age"] < 21).sum())
     True
     """
-    return policy_of(Sample.of(card, rows, everyone=True, oversampled=oversampled), announce=True)
+    sample = Sample.of(card, rows, everyone=True, oversampled=oversampled)
+    return replace(policy_of(sample, announce=True), notes=sample_notes(sample, known_alone(sample)))

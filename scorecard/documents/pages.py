@@ -175,7 +175,7 @@ def report(
     card : Card, Monitoring, Comparison or Vintages
         A result is measured already, so it takes only the options that name, explain or style its page.
     rows : table, optional
-        The fitting sample. Other rows count as held out, and then the fit is not cross-checked.
+        The fitting sample, or the file that it came from. On other rows the fit is not cross-checked.
     test : table, or dict of tables by name, optional
         Held-out loans. The first gives the headline Gini. Without any, the recipe is cross-validated.
     name, owner, purpose, population : str, optional

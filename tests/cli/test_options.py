@@ -83,7 +83,8 @@ def test_a_population(cli, book):
 
 
 def test_a_policy_is_added_to_a_saved_card(cli, book, card):
-    cli("policy a loans.csv --grades A=5%,B=0.2,C=1 --refer 520 --rule", "Young: age<21")
+    ended = cli("policy a loans.csv --grades A=5%,B=0.2,C=1 --refer 520 --rule", "Young: age<21")
+    assert f"“Young” declines {(book['age'] < 21).sum()} applicants" in ended.out
     expected = card.with_grades({"A": 0.05, "B": 0.2, "C": 1})
     expected = expected.with_cutoff(540, book, 520, [sc.Rule("Young", "age", below=21)]).assess(book)
     cli("score a loans.csv")
@@ -120,11 +121,26 @@ def test_from_a_history_to_a_card(cli, book):
     for _ in range(2):
         ended = cli(f"{study} --join applications.csv --outcomes joined.csv --customer who")
     assert "5 of the 3,000 applications have no history" in ended.err
+    assert f"{book['bad'][:-5].sum():,} bad, 5 no history." in ended.out
     expected = [*np.where(book["bad"][:-5], "bad", "good"), *["no history"] * 5]
     assert sc.read("joined.csv")["outcome"].tolist() == expected
     cli(ended.out.splitlines()[-1].removeprefix("Next: scorecard"))
     assert sc.load("reports/card.json").recipe.customer == "who"
     assert "Roll" in Path("reports/review.html").read_text(encoding="utf-8")
+
+
+def test_a_refit_names_the_variables_that_came_and_went(cli, card):
+    refit = "fit loans.csv --recipe a/recipe.toml --no-report --holdout opened --last 3 --out b"
+    assert "this card" not in cli(refit).out
+    assert "this card loses 'age'." in cli(f"{refit} --exclude age").out
+
+
+def test_one_row_far_out_is_scored_with_a_word(cli, book, card):
+    book[:1].assign(age=400).to_csv("one.csv", index=False)
+    assert "far beyond any seen in fitting: 'age'" in cli("score a one.csv --cautions").err
+    assert pd.read_csv("scored.csv")["caution"].item() == "age: far beyond the fitted values"
+    assert not cli("score a one.csv --out-of-range allow").err
+    assert "Check its unit" in cli("explain a one.csv").out
 
 
 def test_a_value_may_hold_an_equals_sign(cli, book):

@@ -67,3 +67,18 @@ def test_what_each_rule_adds(card, rows, on_dask):
     }
     assert result.rules.iloc[0][list(expected)].to_dict() == pytest.approx(expected)
     assert f"{expected['beyond_count']:,.0f} of them beyond the score" in repr(result)
+
+
+def test_a_handful_of_outcomes_gives_no_bad_rate(card, rows):
+    marked = rows.assign(staff=rows.index.isin(card.score(rows[rows["bad"] == 0]).nlargest(3).index))
+    result = sc.policy(
+        card.with_cutoff(500, marked, rules=[sc.Rule("Staff", "staff", one_of=[True])]), marked
+    )
+    assert result.rules[["bad_rate", "beyond_bad_rate"]].isna().all(axis=None)
+    assert "went bad" not in repr(result)
+
+
+def test_results_say_that_the_card_has_seen_the_rows(card, rows):
+    for result in sc.cutoffs(card, rows), sc.policy(card.with_cutoff(500, rows), rows):
+        assert result.notes == sc.validate(card, rows).notes
+        assert result.notes[0] in repr(result)
