@@ -1,6 +1,7 @@
 """The card as scikit-learn estimators."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -32,8 +33,20 @@ _NEED_TO_KNOW_BAD = ("trend", "points", "bad_rate")
 """Options whose meaning turns round with the labels."""
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _CardEstimator(BaseEstimator):  # type: ignore[misc]
-    """Fits a card on scikit-learn's terms. A subclass's parameters are options of `fit`."""
+    """Fits a card on scikit-learn's terms. The parameters are options of `fit`, but for the last two."""
+
+    bad: object = None
+    select: Selection = _DEFAULT.select
+    max_bins: int = _DEFAULT.max_bins
+    min_bin_share: float = _DEFAULT.min_bin_share
+    trend: str | Mapping[str, str] | None = None
+    special: Sequence[float | str] | Mapping[str, Any] | None = None
+    ordered: Mapping[str, Sequence[str]] | None = None
+    protected: Sequence[str] | None = None
+    out_of_range: OutOfRange = "error"
+    options: Mapping[str, Any] | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -114,6 +127,7 @@ class _CardEstimator(BaseEstimator):  # type: ignore[misc]
         return frame.set_axis(self._input_names(), axis=1)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ScorecardClassifier(ClassifierMixin, _CardEstimator):  # type: ignore[misc]
     """Bin, select and fit a card, as a scikit-learn classifier.
 
@@ -169,38 +183,10 @@ class ScorecardClassifier(ClassifierMixin, _CardEstimator):  # type: ignore[misc
     (4454, 2)
     """
 
-    def __init__(
-        self,
-        *,
-        bad: object = None,
-        model: Model = _DEFAULT.model,
-        select: Selection = _DEFAULT.select,
-        max_p_value: float = _DEFAULT.max_p_value,
-        max_variables: int | None = _DEFAULT.max_variables,
-        max_total_bins: int | None = None,
-        max_bins: int = _DEFAULT.max_bins,
-        min_bin_share: float = _DEFAULT.min_bin_share,
-        trend: str | Mapping[str, str] | None = None,
-        special: Sequence[float | str] | Mapping[str, Any] | None = None,
-        ordered: Mapping[str, Sequence[str]] | None = None,
-        protected: Sequence[str] | None = None,
-        out_of_range: OutOfRange = "error",
-        options: Mapping[str, Any] | None = None,
-    ) -> None:
-        self.bad = bad
-        self.model = model
-        self.select = select
-        self.max_p_value = max_p_value
-        self.max_variables = max_variables
-        self.max_total_bins = max_total_bins
-        self.max_bins = max_bins
-        self.min_bin_share = min_bin_share
-        self.trend = trend
-        self.special = special
-        self.ordered = ordered
-        self.protected = protected
-        self.out_of_range = out_of_range
-        self.options = options
+    model: Model = _DEFAULT.model
+    max_p_value: float = _DEFAULT.max_p_value
+    max_variables: int | None = _DEFAULT.max_variables
+    max_total_bins: int | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -222,6 +208,7 @@ class ScorecardClassifier(ClassifierMixin, _CardEstimator):  # type: ignore[misc
         return np.asarray(self.classes_[likelier])
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class WoeTransformer(TransformerMixin, _CardEstimator):  # type: ignore[misc]
     """Replace each variable that passes the screens by its weight of evidence, in the input's order.
 
@@ -264,30 +251,7 @@ class WoeTransformer(TransformerMixin, _CardEstimator):  # type: ignore[misc]
     ['Seniority', 'Home']
     """
 
-    def __init__(
-        self,
-        *,
-        bad: object = None,
-        select: Selection = "none",
-        max_bins: int = _DEFAULT.max_bins,
-        min_bin_share: float = _DEFAULT.min_bin_share,
-        trend: str | Mapping[str, str] | None = None,
-        special: Sequence[float | str] | Mapping[str, Any] | None = None,
-        ordered: Mapping[str, Sequence[str]] | None = None,
-        protected: Sequence[str] | None = None,
-        out_of_range: OutOfRange = "error",
-        options: Mapping[str, Any] | None = None,
-    ) -> None:
-        self.bad = bad
-        self.select = select
-        self.max_bins = max_bins
-        self.min_bin_share = min_bin_share
-        self.trend = trend
-        self.special = special
-        self.ordered = ordered
-        self.protected = protected
-        self.out_of_range = out_of_range
-        self.options = options
+    select: Selection = "none"
 
     def _fit_options(self) -> dict[str, Any]:
         options = {"model": "woe", "select": self.select, "max_variables": None} | super()._fit_options()
