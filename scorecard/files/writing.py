@@ -6,8 +6,9 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import chain
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -182,7 +183,7 @@ def _workbook(frame: pd.DataFrame, scratch: Path) -> io.BytesIO:
     options = {"constant_memory": True, "tmpdir": scratch, "remove_timezone": True, "use_zip64": True}
     content = io.BytesIO()
     try:
-        with xlsxwriter.Workbook(content, options) as workbook:
+        with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as workbook:
             _fill(workbook, frame)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None  # the OSError, such as a full disk
@@ -191,40 +192,33 @@ def _workbook(frame: pd.DataFrame, scratch: Path) -> io.BytesIO:
 
 def _fill(workbook: Any, frame: pd.DataFrame) -> None:
     sheet = workbook.add_worksheet()
-    formats = [workbook.add_format({"num_format": f"yyyy-mm-dd{time}"}) for time in ("", " hh:mm:ss")]
-    for position, name in enumerate(frame.columns):
-        write_text_cell(sheet, 0, position, str(name))
-    for row, values in enumerate(frame.itertuples(index=False, name=None), start=1):
-        for position, value in enumerate(values):
-            _write_cell(sheet, row, position, value, formats)
+    with_time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+    for row, values in enumerate(chain([_headers(frame)], frame.itertuples(index=False, name=None))):
+        for column, value in enumerate(values):
+            is_timed = isinstance(value, datetime) and pd.notna(value) and value.time() != time()
+            write_cell(sheet, row, column, value, with_time if is_timed else None)
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any, date_formats: list[Any]) -> None:
+def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
+    """Write to an XlsxWriter sheet, so that text stays that text and a number keeps its digits."""
     if pd.isna(value) is True:
-        return
-    if pd.api.types.is_bool(value):
-        sheet.write_boolean(row, column, bool(value))
+        sheet.write_blank(row, column, None, style)
+    elif pd.api.types.is_bool(value):
+        sheet.write_boolean(row, column, bool(value), style)
     elif isinstance(value, Real | Decimal) and _fits_a_cell(value):
-        sheet.write_number(row, column, value)
+        sheet.write_number(row, column, value, style)
     elif isinstance(value, date):
-        timed = isinstance(value, datetime) and value.time() != datetime.min.time()
-        sheet.write_datetime(row, column, value, date_formats[timed])
-    else:
-        write_text_cell(sheet, row, column, str(value))
-
-
-def _fits_a_cell(number: Any) -> bool:
-    return math.isfinite(number) if pd.api.types.is_float(number) else bool(abs(number) < 10**CELL_DIGITS)
-
-
-def write_text_cell(sheet: Any, row: int, column: int, text: str) -> None:
-    """Write to an XlsxWriter sheet a text that stays that text."""
-    if len(text) > CELL_CHARACTERS:
+        sheet.write_datetime(row, column, value, style)
+    elif len(text := str(value)) > CELL_CHARACTERS:
         raise DataError(
             f"A cell holds {CELL_CHARACTERS:,} characters, but the text in row {row + 1}, column "
             f"{column + 1} has {len(text):,}. Write .csv or .parquet instead."
         )
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy it in as markup.
+    elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy it in as markup.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, style)
+
+
+def _fits_a_cell(number: Any) -> bool:
+    return math.isfinite(number) if pd.api.types.is_float(number) else bool(abs(number) < 10**CELL_DIGITS)

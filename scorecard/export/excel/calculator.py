@@ -1,20 +1,15 @@
 """One applicant's block of live formulas: the results, then a line per variable and per decline rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.card.feature import LEAST_SHORTFALL
-from scorecard.card.reasons import MOST_REASONS, Method, shortfalls
-from scorecard.export.excel.lines import Formula, bin_cells, bins_column, cell, effect_cells, of_bin
-from scorecard.export.excel.tables import (
-    CUTOFF_CELL,
-    FIRST_ROW,
-    REFER_CELL,
-    LookupTables,
-)
+from scorecard.card.reasons import MOST_REASONS, Method
+from scorecard.export.excel.lines import bin_formulas, bins_column, cell, effect_formulas, of_bin
+from scorecard.export.excel.tables import CUTOFF_CELL, FIRST_ROW, REFER_CELL, LookupTables
 from scorecard.export.lookups import tie_breaks
 
 Style = Literal["score", "probability", "result", "number entry", "text entry", "plain"]
@@ -30,9 +25,13 @@ _STYLES: dict[str, Style] = {"score": "score", "probability": "probability"}
 
 
 class SheetRow(NamedTuple):
-    """A sheet row's cells by their header, and the style of its value."""
+    """A sheet row's values and formulas by their header, and the style of the cell under "value".
+
+    Where a cell has both, its value is shown until the workbook is next calculated.
+    """
 
     cells: dict[str, Any]
+    formulas: Mapping[str, str] = {}
     style: Style = "plain"
 
 
@@ -46,7 +45,7 @@ class _Rows(NamedTuple):
 
 
 class Calculator:
-    """Blocks for the `applicants`. Each formula also holds the card's own result, until it is calculated."""
+    """Blocks for the `applicants`. Each visible formula also holds the card's own result."""
 
     def __init__(self, card: Card, tables: LookupTables, applicants: pd.DataFrame, method: Method) -> None:
         self._card = card
@@ -57,8 +56,6 @@ class Calculator:
         self._points = placement.points()
         self._shifts = placement.shifts()
         self._tie_breaks = tie_breaks(card)
-        self._under = card.baseline(method) - self._points
-        self._shortfalls = shortfalls(placement, card.baseline(method)) + self._tie_breaks
 
     def block(self, applicant: int, top: int, with_expected: bool) -> list[SheetRow]:
         """The lines from sheet row `top` on."""
@@ -74,10 +71,10 @@ class Calculator:
         lines = []
         formulas = self._result_formulas(cell("value", top), rows)
         for name, expected in zip(map(str, results), results.values()):
-            cells = {"variable": _LABELS[name], "value": Formula(formulas[name], expected)}
+            cells = {"variable": _LABELS[name], "value": expected}
             if with_expected:
                 cells |= {"bin": "expected", "points": expected}
-            lines.append(SheetRow(cells, _STYLES.get(name, "result")))
+            lines.append(SheetRow(cells, {"value": formulas[name]}, _STYLES.get(name, "result")))
         base = {"variable": "Base points", "points": card.base_points, "log_odds": card.base_log_odds}
         return [
             *lines,
@@ -91,29 +88,30 @@ class Calculator:
         lookups = [located.lookup for located in (*self._tables.variables, *self._tables.rules)]
         numeric = {lookup.column for lookup in lookups if lookup.number_rule}
         for position, (name, value) in enumerate(self._applicants.iloc[applicant].items()):
-            cells = {"variable": name, "value": value}
+            cells, formulas = {"variable": name, "value": value}, {}
             if position < len(rows.variables):
-                cells |= self._variable_cells(applicant, position, value, rows.variables)
-            yield SheetRow(cells, "number entry" if name in numeric else "text entry")
+                cells["bin"] = lookups[position].branch_of(value).words
+                cells["points"] = int(self._points[applicant, position])
+                cells["log_odds"] = float(self._shifts[applicant, position])
+                formulas = self._variable_formulas(position, rows.variables)
+            yield SheetRow(cells, formulas, "number entry" if name in numeric else "text entry")
 
-    def _variable_cells(self, applicant: int, position: int, value: Any, rows: range) -> dict[str, Formula]:
+    def _variable_formulas(self, position: int, rows: range) -> dict[str, str]:
         located, row = self._tables.variables[position], rows[position]
-        at = applicant, position
-        cells = bin_cells(located, value, cell("value", row), row)
-        cells |= effect_cells(located, value, int(self._points[at]), float(self._shifts[at]), row)
-        cells["under"] = Formula(f"{of_bin('baseline', row)}-{cell('points', row)}", float(self._under[at]))
-        group_number = self._tables.group_number(located.lookup.branch_of(value))
-        cells["gap_group"] = Formula(of_bin("gap_group", row), group_number)
         shortfall = _grouped_shortfall(position, rows) if located.lookup.gap_group else cell("under", row)
-        ranked = f"{shortfall}+{self._tie_breaks[position]:.8f}"
-        return cells | {"shortfall": Formula(ranked, float(self._shortfalls[at]))}
+        return {
+            **bin_formulas(located, cell("value", row), row),
+            **effect_formulas(located, row),
+            "under": f"{of_bin('baseline', row)}-{cell('points', row)}",
+            "gap_group": of_bin("gap_group", row),
+            "shortfall": f"{shortfall}+{self._tie_breaks[position]:.8f}",
+        }
 
     def _rule_lines(self, applicant: int, rows: _Rows) -> Iterator[SheetRow]:
         for rule, located, row in zip(self._card.rules, self._tables.rules, rows.rules):
-            value = self._applicants[rule.column].iloc[applicant]
-            entry = cell("value", rows.entries[rule.column])
-            label = {"variable": f"Rule: {rule.name}", "value": rule.words}
-            yield SheetRow(label | bin_cells(located, value, entry, row))
+            branch = located.lookup.branch_of(self._applicants[rule.column].iloc[applicant])
+            cells = {"variable": f"Rule: {rule.name}", "value": rule.words, "bin": branch.words}
+            yield SheetRow(cells, bin_formulas(located, cell("value", rows.entries[rule.column]), row))
 
     def _result_formulas(self, score: str, rows: _Rows) -> dict[str, str]:
         summed = range(rows.base, rows.variables.stop)

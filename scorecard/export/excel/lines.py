@@ -1,10 +1,7 @@
 """The formulas that take one typed value to its bin and points."""
 
-from dataclasses import dataclass
-from typing import Any
-
 from scorecard.card.feature import POINTS_LIMIT
-from scorecard.data.categories import OUTER_SPACES, category_text
+from scorecard.data.categories import OUTER_SPACES
 from scorecard.export.excel.tables import BIN_HEADERS, SURE_DIGITS, Located
 from scorecard.export.letter_case import DOTTED_I, SIGMA
 
@@ -14,14 +11,6 @@ LINE_HEADERS = [
 ]
 WORKING_COLUMNS = "F:M"
 _STAND_IN = "\ue000"
-
-
-@dataclass(frozen=True)
-class Formula:
-    """With the result that is shown until the workbook is next calculated."""
-
-    text: str
-    cached: Any
 
 
 def cell(header: str, row: int) -> str:
@@ -39,38 +28,30 @@ def of_bin(header: str, row: int) -> str:
     return f"INDEX({bins_column(header)},{cell('bin_row', row)})"
 
 
-def bin_cells(located: Located, value: float | str | None, entry: str, row: int) -> dict[str, Formula]:
-    """The cells, by header, that find the bin of the `value` typed in the cell `entry`."""
-    lookup, branch = located.lookup, located.lookup.branch_of(value)
-    key = cell("key", row)
+def bin_formulas(located: Located, entry: str, row: int) -> dict[str, str]:
+    """The formulas, by header, that find the bin of the value typed in the cell `entry`."""
+    lookup, key = located.lookup, cell("key", row)
     bin_row = _category_row(located, key) if lookup.number_rule is None else _number_row(located, entry, key)
-    cells = {
-        "bin": Formula(of_bin("bin", row), branch.words),
-        "bin_row": Formula(bin_row, located.row_of(branch)),
-    }
+    formulas = {"bin": of_bin("bin", row), "bin_row": bin_row}
     if lookup.number_rule is None or lookup.keys:
-        cells |= _key_cells(value if isinstance(value, str) else category_text(value), entry, row)
-    return cells
+        formulas |= _key_formulas(entry, row)
+    return formulas
 
 
-def effect_cells(located: Located, value: Any, points: int, shift: float, row: int) -> dict[str, Formula]:
-    """The cells, by header, of a variable's points and shift."""
-
-    def number_of_bin(header: str) -> str:
-        return f"IF(ISNUMBER({of_bin(header, row)}),{of_bin(header, row)},NA())"
-
-    points_text, shift_text = number_of_bin("points"), number_of_bin("log_odds")
-    cells = {}
+def effect_formulas(located: Located, row: int) -> dict[str, str]:
+    """The formulas, by header, of a variable's points and shift."""
+    formulas = {
+        header: f"IF(ISNUMBER({of_bin(header, row)}),{of_bin(header, row)},NA())"
+        for header in ("points", "log_odds")
+    }
     if located.lookup.slope:
         on_slope = f"ISNUMBER({of_bin('centre', row)})"
         distance = f"({cell('value', row)}-{of_bin('centre', row)})"
         exact = f"MAX(-{POINTS_LIMIT},MIN({POINTS_LIMIT},{of_bin('points_per_unit', row)}*{distance}+0.5))"
-        slope = located.lookup.branch_of(value).slope
-        cached = slope.points * (value - slope.centre) + 0.5 if slope else 0
-        cells["unrounded"] = Formula(f"IF({on_slope},{exact},0)", cached)
-        points_text += f"+{_floor(cell('unrounded', row))}"
-        shift_text += f"+IF({on_slope},{of_bin('log_odds_per_unit', row)}*{distance},0)"
-    return cells | {"points": Formula(points_text, points), "log_odds": Formula(shift_text, shift)}
+        formulas["unrounded"] = f"IF({on_slope},{exact},0)"
+        formulas["points"] += f"+{_floor(cell('unrounded', row))}"
+        formulas["log_odds"] += f"+IF({on_slope},{of_bin('log_odds_per_unit', row)}*{distance},0)"
+    return formulas
 
 
 def _floor(x: str) -> str:
@@ -117,18 +98,14 @@ def _category_row(located: Located, key: str) -> str:
     return f'IF({key}="",{located.row_of(lookup.gap)},{placed})'
 
 
-def _key_cells(value: str, entry: str, row: int) -> dict[str, Formula]:
+def _key_formulas(entry: str, row: int) -> dict[str, str]:
     """The value in one of the spellings that Values lists, in three steps."""
     typed = f'IF(ISLOGICAL({entry}),IF({entry},"true","false"),{entry}&"")'
     spacing = typed
     for space in OUTER_SPACES.replace(" ", ""):
         spacing = f'SUBSTITUTE({spacing},_xlfn.UNICHAR({ord(space)})," ")'
-    key = SIGMA.join(part.lower() for part in category_text(value).split(SIGMA))
-    return {
-        "spaced": Formula(spacing, value.translate(dict.fromkeys(map(ord, OUTER_SPACES), " "))),
-        "trimmed": Formula(_trimmed(typed, cell("spaced", row)), value.strip(OUTER_SPACES)),
-        "key": Formula(_lowered(_without_point(cell("trimmed", row))), key),
-    }
+    trimmed = _trimmed(typed, cell("spaced", row))
+    return {"spaced": spacing, "trimmed": trimmed, "key": _lowered(_without_point(cell("trimmed", row)))}
 
 
 def _trimmed(typed: str, spaced: str) -> str:

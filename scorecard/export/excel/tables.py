@@ -43,14 +43,9 @@ class LookupTables:
     def __init__(self, card: Card, lookups: Lookups, method: Method) -> None:
         self.bins: list[Row] = []
         self.values: list[Row] = []
-        groups = dict.fromkeys(["", *(feature.gap_group for feature in card.features)])
-        self._group_numbers = {group: number for number, group in enumerate(groups)}
+        self._groups = list(dict.fromkeys(["", *(feature.gap_group for feature in card.features)]))
         self.variables = list(map(self._add, lookups.variables, card.baseline(method)))
         self.rules = [self._add(lookup, None) for lookup in lookups.rules]
-
-    def group_number(self, branch: Branch) -> int:
-        """Zero for a branch whose reason stands alone."""
-        return self._group_numbers[branch.gap_group]
 
     def _add(self, lookup: Lookup, baseline: float | None) -> Located:
         first_bin, first_value = FIRST_ROW + len(self.bins), FIRST_ROW + len(self.values)
@@ -59,7 +54,8 @@ class LookupTables:
             slope = branch.slope
             effect = ["refused", "refused"] if branch.points is None else [branch.points, branch.log_odds]
             line = [slope.points, slope.log_odds, slope.centre] if slope else [None, None, None]
-            reason = [baseline, self.group_number(branch), branch.reason.text] if branch.reason else []
+            group_number = self._groups.index(branch.gap_group)  # Zero for a reason that stands alone.
+            reason = [baseline, group_number, branch.reason.text] if branch.reason else []
             self.bins.append([lookup.name, branch.words, low, *effect, *line, *reason])
             self.values += [
                 [lookup.name, value, row] for value in (*small_spellings(branch.keys), *branch.numbers)

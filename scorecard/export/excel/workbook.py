@@ -1,7 +1,6 @@
 """The card as a workbook for reviewers."""
 
 import io
-import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,11 @@ from scorecard.card.card import Card
 from scorecard.card.reasons import Method
 from scorecard.export.excel import tables
 from scorecard.export.excel.calculator import Calculator, Style
-from scorecard.export.excel.lines import LINE_HEADERS, WORKING_COLUMNS, Formula
+from scorecard.export.excel.lines import LINE_HEADERS, WORKING_COLUMNS
 from scorecard.export.lookups import fingerprints, lookups_of
 from scorecard.export.trial_rows import Value, trial_values
 from scorecard.files.atomic import PathLike, write_office
-from scorecard.files.writing import write_text_cell
+from scorecard.files.writing import write_cell
 
 _POINTS_COLUMNS = [
     *("variable", "bin", "points", "words", "count", "bads", "bad_rate", "woe", "odds_ratio"),
@@ -127,7 +126,7 @@ class _Book:
         sheet = self._sheet(name, headers, 0)
         for row, cells in enumerate(rows, start=1):
             for column, value in enumerate(cells):
-                _write_cell(sheet, row, column, value)
+                write_cell(sheet, row, column, value)
 
     def frame(self, name: str, frame: pd.DataFrame) -> None:
         self.table(name, list(frame.columns), frame.itertuples(index=False))
@@ -142,23 +141,10 @@ class _Book:
         for applicant in range(applicants):
             lines = calculator.block(applicant, top + 1, with_expected)  # Formulas count rows from 1.
             for row, line in enumerate(lines, start=top):
-                for header, value in line.cells.items():
+                for column, header in enumerate(LINE_HEADERS):
                     style = styles[line.style] if header == "value" else None
-                    _write_cell(sheet, row, LINE_HEADERS.index(header), value, style)
+                    if formula := line.formulas.get(header):  # An empty result makes any program calculate.
+                        sheet.write_formula(row, column, "=" + formula, style, line.cells.get(header, ""))
+                    elif header in line.cells:
+                        write_cell(sheet, row, column, line.cells[header], style)
             top += len(lines) + 1
-
-
-def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
-    if isinstance(value, Formula):
-        sheet.write_formula(row, column, "=" + value.text, style, value.cached)
-    elif isinstance(value, str):
-        if style and not value.startswith("<r>"):
-            sheet.write_string(row, column, value, style)
-        else:
-            write_text_cell(sheet, row, column, value)
-    elif value is None or math.isnan(value):
-        sheet.write_blank(row, column, None, style)
-    elif math.isinf(value):
-        sheet.write_string(row, column, str(value), style)
-    else:
-        sheet.write_number(row, column, value, style)
