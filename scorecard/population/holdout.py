@@ -28,7 +28,7 @@ class Split(NamedTuple):
 
 def hold_out(
     rows: Rows, by: str | float = 0.3, last: int | None = None, *, customer: str | None = None, seed: int = 0
-) -> tuple[Rows, Rows]:
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Split the rows into those to fit and those to test: at random, or by time.
 
     A row's side in a random split follows from its values, so a sorted copy of the table splits alike. Rows
@@ -61,6 +61,7 @@ def hold_out(
     True
     """
     parts = split(rows, by, last, customer, seed)
+    assert parts.test is not None
     return parts.fitting, parts.test
 
 

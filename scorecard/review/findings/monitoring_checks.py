@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import betainc, ndtr
 
 from scorecard.card.card import Card
-from scorecard.card.ranges import RangeCounts, fitted_words
+from scorecard.card.ranges import fitted_words
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.logistic.inference import Z_95
 from scorecard.population.sample import oversampling_advice
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 _VALUES_NAMED = 3
 _OUTSIDE_BY_CHANCE = 2
 """A fresh sample as large as the fitted one has on average a row beyond each end of the fitted range."""
+_OFF_SCALE_IN_FITTING = 0.02
+"""At most this share of the fitted values is off scale."""
 _IF_RISKIER = "The card understates risk. If future applicants will be like these, recalibrate it."
 _IF_SAFER = (
     "First check that these loans have had as long to go bad as the fitting sample: recent loans look safer "
@@ -189,12 +191,12 @@ class MonitoringChecks:
             fitted = fitted_words(card, cell.variable)
             fact = f"{label} lies outside its fitted range, {fitted}, in {percent(share)} of rows"
             yield self._finding(self._severity(share), "out_of_range", cell, fact, action, "values")
-        elif cell.off_scale_rows:
-            nonzero = round(cell.off_scale_rows * cell.nonzero_share / cell.off_scale_share)
-            if RangeCounts(nonzero, 0, nonzero, cell.off_scale_rows).is_mostly_off_scale:
-                typical = plain(card.feature(cell.variable).binning.typical)
-                fact = f"most values of {label} are far from its usual size in fitting, {typical}"
-                yield self._finding("high", "out_of_range", cell, fact, action, "values")
+        elif 2 * cell.off_scale_share > cell.nonzero_share and self._is_real(
+            cell, cell.off_scale_share, _OFF_SCALE_IN_FITTING * self.result.baseline.applicants
+        ):
+            typical = plain(card.feature(cell.variable).binning.typical)
+            fact = f"most values of {label} are far from its usual size in fitting, {typical}"
+            yield self._finding("high", "out_of_range", cell, fact, action, "values")
 
     def _outcome_cells(self) -> list[Any]:
         """All the rows, each period, and the latest few periods together, each with the words for `where`."""
@@ -270,8 +272,9 @@ class MonitoringChecks:
 
     def ranking(self) -> Iterator[Finding]:
         """A fall is a change. A card that barely ranks is a fault even if it never did better."""
-        cells = [cell for cell in self._outcome_cells() if not math.isnan(cell.gini)]
-        falls = [(cell, found) for cell in cells if (found := self._fall(cell, len(cells)))]
+        tested = self._outcome_cells()
+        cells = [cell for cell in tested if not math.isnan(cell.gini)]
+        falls = [(cell, found) for cell in cells if (found := self._fall(cell, len(tested)))]
         yield from self._unless_told(falls)
         if cells and not any(found.severity == "high" for cell, found in falls if not cell.period):
             overall = cells[0]
