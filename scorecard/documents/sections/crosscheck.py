@@ -36,9 +36,10 @@ def _agreement(card: Card, result: Crosscheck) -> Iterator[Element]:
         column("Wald p", card.coefficients()["p_wald"].reindex(table.index), p_value),
     ]
     caption = (
-        "The Wald p-value treats the bins as if they had been fixed in advance. Where they were chosen by "
-        "looking at the outcomes it comes out too small, even for pure noise. Rely on the p-values under "
-        "“What drives the score”."
+        "These standard errors and the Wald p-value treat the bins as if they had been fixed in advance. "
+        "Where they were chosen by looking at the outcomes, both come out too small, even for pure noise. "
+        "Rely on the p-values under “What drives the score” and on the odds ratios’ intervals, which allow "
+        "for the search."
     )
     yield Table(columns, caption=caption)
 

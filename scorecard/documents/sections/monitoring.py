@@ -66,17 +66,15 @@ def _key_figures(result: Monitoring, figures: dict[Any, Any]) -> Iterator[KeyFig
     yield KeyFigure("Change in mean score", signed(figures["score_change"], 1), mean)
     if figures["rows"] == figures["rows_without_target"]:
         return
-    if result.in_sample:
-        yield KeyFigure(
-            "Gini", "in-sample", f"{gini(result.gini)} flatters, because these loans {result.overlap_words}"
-        )
+    # One period of rows that include the fitting sample may still be fresh.
+    if result.overlap == "same" or (result.in_sample and not figures["period"]):
+        note = f"{gini(figures['gini'])} flatters, because these loans {result.overlap_words}"
+        yield KeyFigure("Gini", "in-sample", note)
     else:
         bounds = between(figures["gini_low"], figures["gini_high"], gini)
-        yield KeyFigure(
-            "Gini",
-            gini(figures["gini"]),
-            f"95% interval {bounds}; {gini(result.gini_expected)} expected",
-        )
+        note = f"95% interval {bounds}; {gini(result.gini_expected)} expected"
+        caution = "; too high if these loans were fitted" if result.in_sample else ""
+        yield KeyFigure("Gini", gini(figures["gini"]), note + caution)
     bounds = between(figures["bad_rate_low"], figures["bad_rate_high"], percent)
     predicted = f"95% interval {bounds}; {percent(figures['probability'])} predicted"
     yield KeyFigure("Bad rate", percent(figures["bad_rate"]), predicted)

@@ -103,8 +103,11 @@ def record(card: Card, about: About) -> Iterator[Element]:
             ]
         )
     else:
-        stated_bins = f" The recipe states the bins of {joined(list(recipe.bins))}." if recipe.bins else ""
-        yield Paragraph(f"No edit is recorded.{stated_bins}")
+        yield Paragraph("No edit is recorded.")
+    edited = {edit.variable for edit in recipe.edits}
+    for option, names in ("bins", recipe.bins), ("points", recipe.points):
+        if stated_there := [card.label(name) for name in names if name not in edited]:
+            yield Paragraph(f"The recipe states the {option} of {joined(stated_there)}.")
     yield Heading("Recipe")
     yield Paragraph("The same recipe and the same data give the same card.", "note")
     yield Paragraph(recipe.to_toml().rstrip(), "code")

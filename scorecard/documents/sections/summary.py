@@ -164,15 +164,15 @@ def population(dossier: Dossier) -> Iterator[Element]:
     yield _waterfall(card)
     if repeats := dossier.repeats:
         yield Paragraph(f"Of the {whole(repeats.rows)} fitted rows, {whole(repeats.distinct)} are distinct.")
-    for name, result in dossier.validations.items():
-        if name in dossier.shared and (shared := dossier.shared[name].rows):
-            yield Paragraph(
-                f"Of the {counted(result.rows, 'loan')} in {quoted(name)}, {whole(shared)} share their row "
-                "or their customer with the fitting sample."
+    # The rows given come first, and the chart is of them if they are the fitting sample.
+    for name, result in list(dossier.validations.items())[dossier.has_fitting_sample :]:
+        sentences = [f"The sample {quoted(name)} has {counted(result.rows, 'loan')} with an outcome."]
+        if shared := dossier.shared[name].rows:
+            sentences.append(
+                f"Of them, {whole(shared)} share their row or their customer with the fitting sample."
             )
-        if result.rows_without_target:
-            yield Paragraph(
-                f"The sample {quoted(name)} has {counted(result.rows, 'loan')} with an outcome. Left out of "
-                "its Gini and bad rates "
-                f"for lack of an outcome: {counted(result.rows_without_target, 'row')}."
+        if lacking := result.rows_without_target + result.rejected_rows:
+            sentences.append(
+                f"Left out of its Gini and bad rates for lack of an outcome: {counted(lacking, 'row')}."
             )
+        yield Paragraph(" ".join(sentences))

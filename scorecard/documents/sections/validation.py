@@ -115,6 +115,8 @@ def validation(dossier: Dossier) -> Iterator[Element]:
     for name, result in samples.items():
         if result.overlap_words and result.overlap != "same":
             yield Paragraph(f"The loans in {quoted(name)} {result.overlap_words}.")
+        elif not (result.in_sample or result.held_out):
+            yield Paragraph(f"Whether {quoted(name)} shares loans with the fitting sample is unchecked.")
     if any(result.oversampled for result in samples.values()):
         yield Paragraph("Oversampled loans are weighted back to the portfolio’s bad rate.")
     yield from _figure_tables(samples, dossier)
@@ -145,7 +147,7 @@ def gains(name: str, result: Validation) -> Iterator[Element]:
 def stability(dossier: Dossier) -> Iterator[Element]:
     if dossier.drift:
         yield Paragraph(
-            "Do the held-out applicants resemble those that the card was built on? PSI measures the "
+            "Do the tested applicants resemble those that the card was built on? PSI measures the "
             "difference. A sample split off at random will always look stable: only later loans test this."
         )
     for name, result in dossier.drift.items():

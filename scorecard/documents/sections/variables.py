@@ -71,14 +71,15 @@ def sizes(result: Sizes | None) -> Iterator[Element]:
         column("Bins", table["bins"], whole),
         column("Gini", table["gini"], gini),
     ]
-    yield Beside([performance.sizes(result), Table(columns)])
+    yield Beside([performance.sizes(result), Table(columns, caption=" ".join(result.notes))])
 
 
 def _held_out_bins(dossier: Dossier) -> dict[str, pd.DataFrame]:
     """By the heading of their column, the headline sample first."""
     names = sorted(dossier.drift, key=lambda name: name != dossier.headline_name)
     if names:
-        headings = ["Held out"] if names == [dossier.headline_name] else [f"In {name}" for name in names]
+        is_alone = names == [dossier.headline_name] and dossier.validations[names[0]].held_out
+        headings = ["Held out"] if is_alone else [f"In {name}" for name in names]
         return {heading: dossier.validations[name].bins for heading, name in zip(headings, names)}
     if dossier.held_out_bins is None:
         return {}
