@@ -1,4 +1,6 @@
+import json
 import shutil
+import subprocess
 from itertools import count
 
 import numpy as np
@@ -19,6 +21,51 @@ def browser():
         launched = playwright.chromium.launch(executable_path=program)
         yield launched
         launched.close()
+
+
+class Firefox:
+    """Debian's build, which Playwright cannot drive, through WebDriver BiDi."""
+
+    def __init__(self, address):
+        from websocket import create_connection
+
+        self.socket = create_connection(f"{address}/session", timeout=60, suppress_origin=True)
+        self.numbers = count()
+        self.send("session.new", capabilities={})
+        self.tab = self.send("browsingContext.create", type="tab")["context"]
+
+    def send(self, method, **parameters):
+        self.socket.send(json.dumps({"id": next(self.numbers), "method": method, "params": parameters}))
+        answer = json.loads(self.socket.recv())
+        assert answer["type"] == "success", answer
+        return answer["result"]
+
+    def open(self, address, viewport):
+        self.send("browsingContext.setViewport", context=self.tab, viewport=viewport)
+        self.send("browsingContext.navigate", context=self.tab, url=address, wait="complete")
+
+    def evaluate(self, expression):
+        source = f"Promise.resolve({expression}).then(value => JSON.stringify(value ?? null))"
+        answer = self.send(
+            "script.evaluate", expression=source, target={"context": self.tab}, awaitPromise=True
+        )
+        return json.loads(answer["result"]["value"])
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    require(program, "needs Firefox on PATH")
+    profile = tmp_path_factory.mktemp("firefox")
+    command = [program, "--headless", "--offline", "--profile", profile, "--remote-debugging-port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
+        try:
+            listening = next(line for line in process.stderr if "ws://" in line)
+            driver = Firefox(listening[listening.index("ws://") :].strip())
+            yield driver
+            driver.socket.close()
+        finally:
+            process.terminate()
 
 
 @pytest.fixture

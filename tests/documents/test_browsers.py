@@ -1,17 +1,12 @@
 """The pages in Chromium and Firefox: on a desk, on a phone, on paper and in a notebook."""
 
-import json
 import re
-import shutil
-import subprocess
 from dataclasses import replace
-from itertools import count
 
 import pytest
 
 import scorecard as sc
 from tests.documents.reading import CHINESE, LONG, SCRIPT
-from tests.support import require
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::scorecard.errors.ScorecardWarning")]
 
@@ -165,59 +160,14 @@ def test_after_going_back_the_slider_and_its_figures_agree(review, show):
     assert page.inner_text("#cutoff-score") == page.input_value("#cutoff-slider")
 
 
-class Firefox:
-    """Debian's build, which Playwright cannot drive, through WebDriver BiDi."""
-
-    def __init__(self, address):
-        from websocket import create_connection
-
-        self.socket = create_connection(f"{address}/session", timeout=60, suppress_origin=True)
-        self.numbers = count()
-        self.send("session.new", capabilities={})
-        self.tab = self.send("browsingContext.create", type="tab")["context"]
-
-    def send(self, method, **parameters):
-        self.socket.send(json.dumps({"id": next(self.numbers), "method": method, "params": parameters}))
-        answer = json.loads(self.socket.recv())
-        assert answer["type"] == "success", answer
-        return answer["result"]
-
-    def open(self, path, viewport):
-        self.send("browsingContext.setViewport", context=self.tab, viewport=viewport)
-        self.send("browsingContext.navigate", context=self.tab, url=path.as_uri(), wait="complete")
-
-    def evaluate(self, expression):
-        source = f"Promise.resolve({expression}).then(value => JSON.stringify(value ?? null))"
-        answer = self.send(
-            "script.evaluate", expression=source, target={"context": self.tab}, awaitPromise=True
-        )
-        return json.loads(answer["result"]["value"])
-
-
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    require(program, "needs Firefox on PATH")
-    profile = tmp_path_factory.mktemp("firefox")
-    command = [program, "--headless", "--offline", "--profile", profile, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
-        try:
-            listening = next(line for line in process.stderr if "ws://" in line)
-            driver = Firefox(listening[listening.index("ws://") :].strip())
-            yield driver
-            driver.socket.close()
-        finally:
-            process.terminate()
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_firefox_fits_every_page_on_a_phone(awkward_pages, firefox, tmp_path, kind):
-    firefox.open(awkward_pages[kind].save(tmp_path / "page.html"), PHONE)
+    firefox.open(awkward_pages[kind].save(tmp_path / "page.html").as_uri(), PHONE)
     assert firefox.evaluate(LAYOUT_FAULTS) == []
 
 
 def test_firefox_keeps_controls_and_results_in_step_after_a_reload(cards, later, review, firefox, tmp_path):
-    firefox.open(review.save(tmp_path / "page.html"), PHONE)
+    firefox.open(review.save(tmp_path / "page.html").as_uri(), PHONE)
     for name, value in {"gain": 10, "loss": 2, "slider": 555}.items():
         firefox.evaluate(
             f"Object.assign(document.getElementById('cutoff-{name}'), {{value: {value}}})"

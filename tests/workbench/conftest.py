@@ -7,7 +7,7 @@ import pytest
 import scorecard as sc
 from scorecard.workbench.editor.server import EditorServer
 from scorecard.workbench.editor.session import Delivery, Session
-from tests.documents.conftest import browser  # noqa: F401
+from tests.documents.conftest import browser, firefox  # noqa: F401
 from tests.support import loans
 
 

@@ -1,4 +1,4 @@
-"""The front end in Chromium, served by `scorecard edit`'s server and inside JupyterLab."""
+"""The front end in Chromium and Firefox, served by `scorecard edit` and inside JupyterLab."""
 
 import json
 import os
@@ -16,6 +16,8 @@ import pytest
 from playwright.sync_api import expect
 
 import scorecard as sc
+from scorecard.text import fixed, percent, signed
+from scorecard.workbench.editor.assets import asset
 from tests.support import require
 
 pytestmark = pytest.mark.slow
@@ -103,6 +105,79 @@ def test_cuts_are_dragged_added_typed_and_removed_with_the_mouse(visit, session)
     page.reload()
     expect(page.locator("h2")).to_have_text("age")
     expect(page.locator(".history li")).to_have_count(6)
+
+
+def test_a_dragged_cut_previews_what_the_card_will_count(visit, open_session, book):
+    rows = book.assign(weight=1 + book.index % 4)
+    session = open_session(sc.fit(rows, "bad", weights="weight", bins={"age": [40]}), rows)
+    page = visit(session, "age")
+    x, y = centre(page.get_by_role("slider"))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x - 60, y)
+    previews = page.locator(".heading").all_text_contents()
+    page.mouse.up()
+    latest(page, "cut moved from 40")
+    table = session.card.table().query("variable == 'age' and kind == 'range'")
+    assert previews == [f"{rate:.1%} of {count:,}" for rate, count in zip(table["bad_rate"], table["count"])]
+
+
+def test_figures_are_spelled_as_the_review_spells_them(browser):
+    ties = [bads / 2**power for power in range(1, 9) for bads in range(2**power)]
+    values = [*ties, *(bads / 2000 for bads in range(2000)), 1e-4, -0.125, -1e-9, 2.5]
+    spell = (
+        "values => values.map(value => [percent(value), decimals(value, 3), signed(value, 2), signed(value)])"
+    )
+    with browser.new_page() as page:
+        page.add_script_tag(content=asset("formats.js").replace("export ", ""))
+        spelled = page.evaluate(spell, values)
+    assert spelled == [[percent(v), fixed(v, 3), signed(v, 2), signed(v)] for v in values]
+
+
+def test_firefox_drags_a_cut_types_one_and_moves_a_category(firefox, serve, open_session, book):
+    session = open_session(
+        sc.fit(book, "bad", bins={"age": [30, 50], "home": [["own"], ["rent", "mortgage"]]})
+    )
+
+    def wait_for(selector, words=""):
+        """The middle of the element, once it holds the words and the editor is idle."""
+        return firefox.evaluate(
+            f"""new Promise(done => setInterval(() => {{
+              const nodes = document.querySelectorAll('[aria-busy=false] {selector}');
+              const found = [...nodes].find(node => node.textContent.includes('{words}'));
+              const box = found?.getBoundingClientRect();
+              if (box) done({{x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2)}});
+            }}, 50))"""
+        )
+
+    def perform(kind, actions):
+        firefox.send(
+            "input.performActions",
+            context=firefox.tab,
+            actions=[{"type": kind, "id": kind, "actions": actions}],
+        )
+
+    def drag(start, by):
+        moves = [{"type": "pointerMove", "x": start["x"] + step, "y": start["y"]} for step in (0, by)]
+        down, up = ({"type": name, "button": 0} for name in ("pointerDown", "pointerUp"))
+        perform("pointer", [moves[0], down, moves[1], up])
+
+    def press(keys):
+        perform("key", [{"type": name, "value": key} for key in keys for name in ("keyDown", "keyUp")])
+
+    firefox.open(serve(session).address + "#variable=age", {"width": 1440, "height": 1000})
+    drag(wait_for(".cut", "30"), -100)
+    wait_for(".latest", "cut moved from 30")
+    press("a61\ue007")
+    wait_for(".latest", "split at 61")
+    wait_for(".figures", "Last change")
+    first, *others = cuts(session)
+    assert first < 30
+    assert others == [50, 61]
+    drag(wait_for(".row", "home"), 0)
+    drag(wait_for(".chip", "rent"), 0)
+    press("1")
+    wait_for(".latest", "moved rent to own")
 
 
 def test_the_keyboard_alone_edits_explains_undoes_and_saves(visit, session, tmp_path):

@@ -19,6 +19,7 @@ from scorecard.fitting.fitter import Fitter
 from scorecard.metrics.ranking import area, auc_error, gini_difference, gini_interval
 from scorecard.metrics.risks import Risks
 from scorecard.population.holdout import Split, split
+from scorecard.population.overlap import Sharing
 from scorecard.population.sample import Sample
 from scorecard.review.baseline import Baseline
 from scorecard.review.findings.records import Finding, Thresholds
@@ -136,7 +137,7 @@ class InnerSplit:
         try:
             refitted = self._fit(_as_shown(card, ())).card
             sample = Sample.of(refitted, self.held_out, oversampled=refitted.recipe.bad_rate is not None)
-            result = validate_sample(sample, None, None)
+            result = validate_sample(sample, None, None, Sharing(held_out=True))
         except ScorecardError:  # The trial says why.
             return []
         return list(SampleChecks(Baseline(refitted), "inner split", result, limits).findings())
