@@ -226,6 +226,7 @@ class Monitoring:
             f"Monitoring of card {self.card.fingerprint} on {self.rows:,} rows",
             str(self.conclusion),
             repr(self.findings) if self.findings else "",
+            "" if self.in_sample else self.notes[0],
             f"Score PSI {self.psi:.3f} ({p_text(self.p_value)}); mean score {self.score_change:+.1f} points",
             outcomes if self.has_outcomes else "",
             shown(latest_first[["period", "rows", "psi", "p_value", "score_change", "bad_rate", "gini"]]),

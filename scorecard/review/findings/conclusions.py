@@ -74,9 +74,17 @@ def _unconfirmed_fall(result: "Monitoring") -> list[str]:
         return []
     expected = result.gini_expected
     latest = result.periods[result.periods["period"] == result.latest]
-    for cell in (*result.overall.to_dict("records"), *latest.to_dict("records")):
+    cells = [
+        *result.overall.assign(where="").to_dict("records"),
+        *latest.assign(where=f" in the latest period, {result.latest}").to_dict("records"),
+        *(
+            {**cell, "where": f" in the latest {cell['periods']} periods"}
+            for cell in result.recent.to_dict("records")
+        ),
+    ]
+    for cell in cells:
         if cell["gini"] <= expected - result.thresholds.gini_fall and cell["gini_high"] < expected:
-            where = f" in the latest period, {result.latest}" if cell["period"] else ""
+            where = cell["where"]
             return [
                 f"Gini is {gini(cell['gini'])}{where}, where about {gini(expected)} was expected. Watch it: "
                 f"{counted(cell['bad_rows'], 'bad loan')} here and {whole(result.baseline.bad_rows)} in "
@@ -106,19 +114,22 @@ def _monitoring_sentences(result: "Monitoring") -> list[str]:
     if any(finding.check == "weak_card" for finding in result.findings):
         sentences.append(f"The card barely ranks these loans: its Gini is {gini(result.gini)}.")
     sentences += _unconfirmed_fall(result)
-    if sentences:
-        return sentences
+    return sentences
+
+
+def _calm_sentence(result: "Monitoring") -> str:
     if result.drift == "too few rows":
-        return ["There are too few rows to judge drift."]
+        return "There are too few rows to judge drift."
     if result.latest:
-        return [f"Neither the latest period, {result.latest}, nor any before it shows a change that matters."]
-    return ["These applicants show no change that matters."]
+        return f"Neither the latest period, {result.latest}, nor any before it shows a change that matters."
+    return "These applicants show no change that matters."
 
 
 def monitoring_conclusion(result: "Monitoring") -> Conclusion:
-    sentences = _monitoring_sentences(result)
+    changes = _monitoring_sentences(result)
+    sentences = changes or [_calm_sentence(result)]
     if result.in_sample:
-        is_all_to_say = result.overlap == "same" or len(result.findings) == 1
+        is_all_to_say = result.overlap == "same" or not changes
         caveat = f"These loans {result.overlap_words}, so they cannot test the card."
         sentences.insert(0 if is_all_to_say else len(sentences), caveat)
     latest_drift = dict(zip(result.periods["period"], result.periods["drift"])).get(result.latest)
@@ -142,5 +153,5 @@ def monitoring_conclusion(result: "Monitoring") -> Conclusion:
         sentences.append(
             "Decline rules are not monitored: policy shows how many applicants each one declines."
         )
-    sentences += result.notes[1:] if result.in_sample else result.notes
+    sentences += result.notes[1:]
     return Conclusion(result.findings.severity, sentences[0], tuple(sentences[1:]))
