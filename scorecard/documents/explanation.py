@@ -80,7 +80,7 @@ def _values(result: Applicant) -> Beside:
         [
             f"{result.card.label(name)}: ",
             Span(value or "missing"),
-            Span(f" ({words})" if words != (value or "missing") else "", "aside"),
+            Span(f" ({words})" if (value or "missing") not in (words, words.split(" (")[0]) else "", "aside"),
         ]
         for name, value, words in zip(steps["variable"], steps["value"], steps["words"])
     ]

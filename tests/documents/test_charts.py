@@ -12,7 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import scorecard as sc
-from scorecard.documents.charts import outcomes
+from scorecard.documents.charts import drift, outcomes
 from scorecard.documents.drawing.figures import inline_svg
 from scorecard.documents.elements import Axis, Line, Plot
 from scorecard.documents.scales import plot_extents, shortened
@@ -183,3 +183,12 @@ def test_an_axis_holds_its_values_and_has_a_few_round_ticks_at_any_scale():
 def test_a_long_name_loses_its_middle():
     assert shortened("months since the  last\ndelinquency", 16) == "months si…quency"
     assert pd.Series([len(shortened("x" * 50, length)) for length in range(1, 60)]).max() == 50
+
+
+def test_the_psi_chart_marks_the_periods_with_a_finding_and_no_others(card, later):
+    rows = later.assign(month=later.index % 4)
+    rows["age"] = rows["age"].mask(rows["month"] == 2, 19)
+    result = sc.monitor(card, rows, "month")
+    *_, marked = drift.psi_by_period(result).lines
+    found = {each.period for each in result.findings if each.check == "drift" and not each.variable}
+    assert set(result.periods["period"][marked.y.notna()]) == found - {""} == {"2"}

@@ -7,6 +7,7 @@ import numpy as np
 from scorecard.documents.columns import with_sign, words
 from scorecard.documents.elements import Axis, Bars, Ladder, Line, Plot, Tone, column
 from scorecard.errors import OptionError
+from scorecard.review.findings.marks import DRIFT_SEVERITY
 from scorecard.review.monitoring import Monitoring
 from scorecard.text import fixed, percent_tick, plain, whole
 
@@ -67,7 +68,7 @@ def over_periods(result: Monitoring, up: Axis, lines: Sequence[Line], anchor: st
 
 
 def psi_by_period(result: Monitoring) -> Plot:
-    """The score's PSI in each period, and the level that chance exceeds one time in twenty.
+    """The score's PSI in each period, against the level from which drift is a finding.
 
     `result` comes from `sc.monitor` with `period=`.
 
@@ -80,8 +81,14 @@ def psi_by_period(result: Monitoring) -> Plot:
     table = result.periods
     lines = [
         Line(table.index, table["psi"], "PSI", "marked"),
-        Line(table.index, table["psi_critical"], "chance exceeds this 1 time in 20"),
+        Line(
+            [-0.5, len(table) - 0.5],
+            np.full(2, result.thresholds.psi),
+            "moderate, if beyond chance",
+        ),
     ]
+    if (is_finding := table["drift"].isin(DRIFT_SEVERITY)).any():
+        lines.append(Line(table.index, table["psi"].where(is_finding), "a finding", "dots", tone="risk"))
     return over_periods(result, Axis("PSI of the score", plain, low=0), lines)
 
 

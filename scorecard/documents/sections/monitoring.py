@@ -264,11 +264,10 @@ def _values(result: Monitoring) -> Iterator[Element]:
     common = common.sort_values("rows", ascending=False, kind="stable")[:_MOST_VALUES]
     if len(common):
         yield Heading("The commonest values that the card does not list")
-        columns = [
-            words("Variable", map(result.card.label, common["variable"])),
-            words("Value", common["value"]),
-            column("Rows", common["rows"], whole),
-        ]
+        named = (
+            f"{result.card.label(name)}: {value}" for name, value in common[["variable", "value"]].values
+        )
+        columns = [words("Value", named), column("Rows", common["rows"], whole)]
         caption = "A value is named only if five rows or more hold it, so that none points to a person."
         yield Table(columns, caption=caption)
 

@@ -7,7 +7,7 @@ from scorecard.binning.words import amount
 from scorecard.card.card import Card
 from scorecard.card.wording import label_words
 from scorecard.documents.columns import words
-from scorecard.documents.elements import Beside, Column, Element, Items, Paragraph, Span, Table
+from scorecard.documents.elements import Beside, Column, Element, Items, Paragraph, Span, Table, Text
 from scorecard.documents.profiles import BinRow, VariableProfile
 from scorecard.text import fixed, percent, plain, quoted, signed, whole
 
@@ -34,10 +34,16 @@ def _slope_formula(profile: VariableProfile) -> str:
     return formula
 
 
+def _bin_name(profile: VariableProfile, row: BinRow) -> Text:
+    if row.sloped:
+        return _slope_formula(profile)
+    return [row.words, Span("" if row.count else " (not seen in fitting)", "aside")]
+
+
 def points_table(card: Card, profile: VariableProfile, heading: str) -> Table:
-    names = [_slope_formula(profile) if row.sloped else row.words for row in profile.bins]
+    names = [_bin_name(profile, row) for row in profile.bins]
     cells = ["rounded" if row.sloped else points_words(card, profile, row) for row in profile.bins]
-    return Table([words(heading, names), Column("Points", cells)])
+    return Table([Column(heading, names, words=True), Column("Points", cells)])
 
 
 def _long_groups(profile: VariableProfile) -> Iterator[Element]:

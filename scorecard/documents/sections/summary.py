@@ -35,7 +35,8 @@ _MOST_CHARTED = 15
 
 def _left_out(card: Card) -> dict[str, int]:
     *excluded, rejected, indeterminate, _, _ = card.population()["rows"]
-    return {"excluded": sum(excluded), "rejected": rejected, "indeterminate": indeterminate}
+    inferred = " (their outcomes are inferred)" if card.recipe.reject_odds else ""
+    return {"excluded": sum(excluded), f"rejected{inferred}": rejected, "indeterminate": indeterminate}
 
 
 def _lead(card: Card) -> Paragraph:
@@ -67,15 +68,19 @@ def _key_figures(dossier: Dossier) -> Iterator[KeyFigure]:
         sample = f"{dossier.headline_name}, {counted(result.rows, 'loan')}"
         yield KeyFigure(label, gini(result.gini), f"95% interval {bounds}; {sample}")
         prediction = f"against {percent(result.probability)} predicted"
+        if dossier.card.recipe.reject_odds:
+            prediction += " with the assumption on rejects"
         slope = f"calibration slope {fixed(result.calibration_slope)}"
         yield KeyFigure(label.replace("Gini", "bad rate"), percent(result.bad_rate), f"{prediction}; {slope}")
+    whom = "those with an outcome" if dossier.cutoffs and dossier.cutoffs.table["unknown"].any() else "them"
     if dossier.policy and len(dossier.policy.rules) and _proposes_own_policy(dossier):
         approved = dossier.policy.decisions.iloc[0]
-        note = f"after the decline rules; {percent(approved['bad_rate'])} of them went bad"
+        note = f"after the decline rules; {percent(approved['bad_rate'])} of {whom} went bad"
         yield KeyFigure(f"Approved at cut-off {dossier.cutoff}", percent(approved["share"], 0), note)
     elif dossier.cutoffs:
         step = at_cutoff(dossier.cutoffs, dossier.cutoff)
-        note = f"of whom {percent(step['bad_rate'])} went bad" if step["approved"] else "no score reaches it"
+        went_bad = f"{percent(step['bad_rate'])} of {whom} went bad"
+        note = went_bad if step["approved"] else "no score reaches it"
         if dossier.cutoff_assumed:
             note += "; this cut-off is only an illustration"
         yield KeyFigure(f"Approved at cut-off {dossier.cutoff}", percent(step["approval_rate"], 0), note)

@@ -19,6 +19,8 @@ from scorecard.review.findings.records import Thresholds
 from scorecard.review.validation import Validation, Validations
 from scorecard.text import fixed, gini, p_value, percent, quoted, whole
 
+_ONE_SIDED = "Jeffreys’ p-value is near 0 if more went bad than predicted, and near 1 if fewer did."
+
 
 def _samples(dossier: Dossier) -> dict[str, Validation]:
     """The headline sample, the other held-out ones, and then those that flatter."""
@@ -85,7 +87,7 @@ def _grade_table(result: Validation, limits: Thresholds) -> Table:
     concentration = (
         f"Concentration is {fixed(result.concentration)}: 0 is equal grades, and 1 is everyone in one."
     )
-    return Table(columns, caption=f"{bad_rate_note(limits)} {concentration}")
+    return Table(columns, caption=f"{bad_rate_note(limits)} {_ONE_SIDED} {concentration}")
 
 
 def _segments(dossier: Dossier) -> Iterator[Element]:
@@ -101,7 +103,8 @@ def _segments(dossier: Dossier) -> Iterator[Element]:
                     column("Loans", table["rows"], whole),
                     estimates("Gini (95% interval)", table, "gini", gini),
                     *_bad_rate_columns(table, dossier.thresholds),
-                ]
+                ],
+                caption=_ONE_SIDED,
             )
 
 
