@@ -25,6 +25,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.blocks.arrays import Flags, Floats
+from scorecard.blocks.frozen import FrozenDict
 from scorecard.data.categories import category_key
 from scorecard.errors import DataError, listed, require_choice
 
@@ -104,7 +105,8 @@ class NumberRule(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
     @cached_property
     def stand_ins(self) -> dict[str, float]:
         """For each word's key, the number that parsing gives it: one far larger than any in real data."""
-        return {category_key(word): _FIRST_STAND_IN * rank for rank, word in enumerate(self.words, 1)}
+        ranks = enumerate(self.words, 1)
+        return FrozenDict({category_key(word): _FIRST_STAND_IN * rank for rank, word in ranks})
 
 
 def parse_number(text: str, rule: NumberRule) -> float | None:
