@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -67,20 +67,22 @@ def _loose(name: Hashable) -> str:
     return "".join(str(name).replace("_", " ").split()).casefold()
 
 
-def find_columns(headers: Iterable[Hashable], names: Iterable[str]) -> list[Hashable]:
-    """The header for each name: the same text, or else the only one that differs by case or spacing."""
+def matching_headers(headers: Iterable[Any], names: Iterable[str]) -> dict[str, list[Any]]:
+    """The headers for each name: those of the same text, or else those that differ by case or spacing."""
     exact, loose = defaultdict(list), defaultdict(list)
+    wanted = dict.fromkeys(names)
     for header in headers:
         exact[str(header)].append(header)
-        loose[_loose(header)].append(header)
-    wanted = list(names)
-    claimed = set(wanted)
-    matches = {
-        name: exact.get(name) or [header for header in loose[_loose(name)] if str(header) not in claimed]
-        for name in wanted
-    }
+        if str(header) not in wanted:
+            loose[_loose(header)].append(header)
+    return {name: exact[name] or loose[_loose(name)] for name in wanted}
+
+
+def find_columns(headers: Collection[Hashable], names: Collection[str]) -> list[Hashable]:
+    """The one header for each name."""
+    matches = matching_headers(headers, names)
     if absent := [name for name, found in matches.items() if not found]:
-        spare = [header for header in exact if header not in claimed]
+        spare = [header for header in map(str, headers) if header not in matches]
         raise DataError(
             f"The data has no column {listed(absent, len(absent))}. "
             + (suggestion(absent[0], spare) if len(absent) == 1 and spare else "Add or rename them.")
@@ -88,7 +90,7 @@ def find_columns(headers: Iterable[Hashable], names: Iterable[str]) -> list[Hash
     for name, found in matches.items():
         if len(found) > 1:
             raise DataError(f"Several columns match {name!r}: {listed(found)}. Rename or drop all but one.")
-    return [matches[name][0] for name in wanted]
+    return [matches[name][0] for name in names]
 
 
 def columns_of(table: Any, names: list[str]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.data.categories import category_key, category_text
 from scorecard.data.columns import Column, as_printed, levels_of, numbers_of
 from scorecard.data.customers import Hashes, customer_hashes
-from scorecard.data.frames import find_columns
+from scorecard.data.frames import matching_headers
 from scorecard.data.numbers import NumberRule
 from scorecard.data.rules import Rule
 from scorecard.errors import DataError, listed
@@ -251,17 +251,11 @@ class Target(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def has_column(table: Any, name: str | None) -> bool:
-    try:
-        return name is not None and bool(find_columns(table.columns, [name]))
-    except DataError:
-        return name in list(table.columns)  # it may be there twice, which reading reports
+    return name is not None and bool(matching_headers(table.columns, [name])[name])
 
 
 def is_among(states: Integers, among: Collection[State]) -> Flags:
-    found = np.zeros(len(states), dtype=bool)
-    for state in among:
-        found |= states == state.value
-    return found
+    return np.isin(states, np.array(list(among), np.int16), kind="sort")
 
 
 def with_exclusions(states: Integers, exclusions: tuple[Rule, ...], frame: pd.DataFrame) -> Integers:

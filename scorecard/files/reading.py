@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from scorecard.data.frames import matching_headers
 from scorecard.data.numbers import DecimalMark
 from scorecard.errors import require_choice
 from scorecard.files.atomic import PathLike
-from scorecard.files.source import Source, columns_called
+from scorecard.files.source import Source
 
 
 def read(
@@ -61,8 +62,8 @@ def read(
     wanted = [text] if isinstance(text, str) else list(text)
 
     def known(headers: list[str]) -> list[str]:
-        for name in wanted:
-            if not columns_called(name, headers):
+        for name, found in matching_headers(headers, wanted).items():
+            if not found:
                 require_choice("column", name, headers)
         return wanted
 

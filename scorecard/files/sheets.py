@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import ZipFile, is_zipfile
 
 import pandas as pd
@@ -41,30 +41,30 @@ class _Percent(float):
         return f"{number_text(self)}%"
 
 
-class Sheet(NamedTuple):
-    grid: pa.Table  # every cell as text
-    columns: list[list[object]]  # every cell as it is stored
+def as_texts(cells: list[object]) -> pa.Array:
+    return pa.array([None if cell is None else str(cell) for cell in cells], pa.large_string())
 
-    def shown(self) -> pd.DataFrame:
-        columns = ([str(cell) if type(cell) is _Percent else cell for cell in each] for each in self.columns)
-        return pd.DataFrame(dict(enumerate(columns)), dtype=object)
 
-    def typed(self, position: int, decimal: DecimalMark | None) -> pa.Array:
-        """Numbers or dates if the column is stored as such, or else text."""
-        cells = self.columns[position]
-        kinds = set(map(type, cells)) - {type(None)}
-        if kinds and all(issubclass(kind, date) for kind in kinds):
-            return pa.array(pd.to_datetime(pd.Series(cells), errors="coerce"))
-        texts = {cell for cell in cells if isinstance(cell, str)}
-        if not kinds - {str} or not kinds <= {int, float, _Percent, str}:
-            return self.grid.column(position)
-        written = sorted(filter(is_number, texts))
-        if written or any(map(is_word, texts)):
-            has_fractions = not kinds <= {int, str}
-            mark = decimal or (_mark_of(self.grid.column_names[position], written) if has_fractions else ".")
-            return pa.array([_spelled(cell, mark) for cell in cells], pa.large_string())
-        numbers = [None if isinstance(cell, str) else cell for cell in cells]
-        return pa.array(numbers, pa.int64() if kinds <= {int, str} else pa.float64())
+def shown(headers: Row, columns: list[list[object]]) -> pd.DataFrame:
+    plain = ([str(cell) if type(cell) is _Percent else cell for cell in column] for column in columns)
+    return pd.DataFrame(dict(enumerate(plain)), dtype=object).set_axis(list(headers), axis="columns")
+
+
+def typed(name: str, cells: list[object], decimal: DecimalMark | None) -> pa.Array:
+    """Numbers or dates if the column is stored as such, or else text."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds and all(issubclass(kind, date) for kind in kinds):
+        return pa.array(pd.to_datetime(pd.Series(cells), errors="coerce"))
+    if not kinds - {str} or not kinds <= {int, float, _Percent, str}:
+        return as_texts(cells)
+    texts = {cell for cell in cells if isinstance(cell, str)}
+    has_fractions = not kinds <= {int, str}
+    written = sorted(filter(is_number, texts))
+    if written or any(map(is_word, texts)):
+        mark = decimal or (_mark_of(name, written) if has_fractions else ".")
+        return as_texts([_spelled(cell, mark) if isinstance(cell, float) else cell for cell in cells])
+    numbers = [None if isinstance(cell, str) else cell for cell in cells]
+    return pa.array(numbers, pa.float64() if has_fractions else pa.int64())
 
 
 def _mark_of(name: str, written: list[str]) -> DecimalMark:
@@ -77,24 +77,20 @@ def _mark_of(name: str, written: list[str]) -> DecimalMark:
     return "."
 
 
-def _spelled(cell: object, mark: DecimalMark) -> str | None:
+def _spelled(number: float, mark: DecimalMark) -> str:
     """A stored 1.234 becomes 1.2340, which no reader takes for thousands."""
-    if isinstance(cell, float):
-        return re.sub(r"\.[0-9]{3}\b", r"\g<0>0", str(cell)).replace(".", mark)
-    return None if cell is None else str(cell)
+    return re.sub(r"\.[0-9]{3}\b", r"\g<0>0", str(number)).replace(".", mark)
 
 
-def read_sheet(path: Path, sheet: str | None, skip: int, names: Row | None) -> Sheet:
+def read_sheet(path: Path, sheet: str | None, skip: int, names: Row | None) -> tuple[Row, list[list[object]]]:
+    """The headers, and each column's cells as they are stored."""
     rows = _rows(path, sheet)[skip:]
     headers, above = find_header([[str(_value(cell, "")) for cell in row] for row in rows[:TOP_ROWS]], names)
     columns = [[_value(row[position]) for row in rows[above:]] for position in range(len(headers))]
-    texts = [[None if cell is None else str(cell) for cell in column] for column in columns]
-    grid = pa.table([pa.array(column, pa.large_string()) for column in texts], names=headers)
+    grid = pa.table(list(map(as_texts, columns)), names=headers)
     used = used_columns(grid)
-    grid = grid.select(used)
-    kept = data_rows(grid).nonzero()[0]
-    columns = [[columns[position][row] for row in kept] for position in used]
-    return Sheet(grid.take(kept), columns)
+    kept = data_rows(grid.select(used)).tolist()
+    return [headers[at] for at in used], [list(compress(columns[at], kept)) for at in used]
 
 
 def _rows(path: Path, sheet: str | None) -> list[list[Any]]:

@@ -2,15 +2,16 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
-from scorecard.data.frames import find_columns
+from scorecard.data.frames import matching_headers
 from scorecard.data.numbers import DecimalMark, NumberRule
 from scorecard.errors import DataError, OptionError, ScorecardError, require_choice, warn
 from scorecard.files.atomic import PathLike
@@ -84,8 +85,8 @@ class Source:
         else:
             conversion, cells = self._read_text(path, text)
         if numbers is not None:
-            names = conversion.table.column_names
-            rules = {name: rule for wanted, rule in numbers.items() for name in columns_called(wanted, names)}
+            headers = matching_headers(conversion.table.column_names, numbers)
+            rules = {header: rule for name, rule in numbers.items() for header in headers[name]}
             conversion = replace(conversion, rules=rules, converts_others=text is not None)
         rows = _to_frame(conversion.converted())
         if ends_with_total(rows, conversion.numbers_in(rows)):
@@ -112,17 +113,16 @@ class Source:
         return conversion, cells
 
     def _read_workbook(self, path: Path, text: TextChoice | None) -> tuple[Conversion, pd.DataFrame]:
-        from scorecard.files.sheets import read_sheet
+        from scorecard.files.sheets import as_texts, read_sheet, shown, typed
 
-        sheet = read_sheet(path, self.sheet, self.skip, self.names)
-        names = column_names(sheet.grid.column_names)
+        headers, columns = read_sheet(path, self.sheet, self.skip, self.names)
+        names = column_names(headers)
         kept = _chosen(text, names)
-        columns = {
-            name: sheet.grid.column(position) if name in kept else sheet.typed(position, self.decimal)
-            for position, name in enumerate(names)
-        }
-        conversion = Conversion(pa.table(columns), self.decimal, kept)
-        return conversion, sheet.shown().set_axis(sheet.grid.column_names, axis="columns")
+        arrays = [
+            as_texts(cells) if name in kept else typed(name, cells, self.decimal)
+            for name, cells in zip(names, columns)
+        ]
+        return Conversion(pa.table(arrays, names), self.decimal, kept), shown(headers, columns)
 
     def _check_options(self, suffix: str) -> None:
         if self.decimal is not None:
@@ -188,11 +188,4 @@ def _to_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def _chosen(text: TextChoice | None, names: list[str]) -> set[str]:
-    return {name for wanted in (text(names) if text else ()) for name in columns_called(wanted, names)}
-
-
-def columns_called(wanted: str, names: Iterable[str]) -> list[str]:
-    """The column that the card would take for this name, if there is one."""
-    with suppress(DataError):
-        return list(map(str, find_columns(names, [wanted])))
-    return []
+    return set(chain(*matching_headers(names, text(names)).values())) if text else set()

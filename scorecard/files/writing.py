@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import chain
@@ -112,16 +112,13 @@ def _as_arrow(column: pd.Series) -> pa.Array:
 def _write_parquet(frames: Iterable[pd.DataFrame], path: Path) -> None:
     from pyarrow.parquet import ParquetWriter
 
-    with ExitStack() as opened:
-        writer = None
-        for frame in frames:
-            table = pa.table([_as_arrow(column) for _, column in frame.items()], names=_headers(frame))
-            if writer is None:
-                # Trying a dictionary on fractions is slow and rarely pays.
-                repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-                file = opened.enter_context(path.open("wb"))
-                writer = opened.enter_context(ParquetWriter(file, table.schema, use_dictionary=repeating))
-            writer.write_table(table.cast(writer.schema))
+    tables = (pa.table([_as_arrow(column) for _, column in own.items()], _headers(own)) for own in frames)
+    first = next(tables)
+    # Trying a dictionary on fractions is slow and rarely pays.
+    repeating = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    with path.open("wb") as file, ParquetWriter(file, first.schema, use_dictionary=repeating) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(first.schema))
 
 
 def _headers(frame: pd.DataFrame) -> list[str]:
