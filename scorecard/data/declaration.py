@@ -23,18 +23,25 @@ GROUPS = ("rejected", "indeterminate", "good", "bad")
 _MOST_VALUES_SHOWN = 12
 
 
-@dataclass(frozen=True)
 class Declaration(Protocol):
     """The options of a recipe that declare the population."""
 
-    target: str
-    bad: object
-    good: object
-    rejected: object
-    exclusions: Sequence[Rule]
-    customer: str | None
-    weights: str | None
-    frequency: str | None
+    @property
+    def target(self) -> str: ...
+    @property
+    def bad(self) -> object: ...
+    @property
+    def good(self) -> object: ...
+    @property
+    def rejected(self) -> object: ...
+    @property
+    def exclusions(self) -> Sequence[Rule]: ...
+    @property
+    def customer(self) -> str | None: ...
+    @property
+    def weights(self) -> str | None: ...
+    @property
+    def frequency(self) -> str | None: ...
 
 
 @dataclass(frozen=True)

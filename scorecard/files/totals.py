@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Floats
+from scorecard.blocks.arrays import Flags, Floats
 from scorecard.errors import DataError, listed
 
 _SURE_DIGITS = 4
@@ -47,7 +47,7 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
         return _calls_itself_total(rows, columns)
 
 
-def _adds_up(sums: Floats, stated: Floats) -> Floats:
+def _adds_up(sums: Floats | float, stated: Floats | float) -> Flags:
     return np.asarray(np.abs(sums - stated) < _ROUNDING * np.abs(stated))
 
 
@@ -56,13 +56,13 @@ def _candidates(columns: Sequence[Floats], largest: Sequence[float], start: int)
     far = start + _NEAR_ROWS
     near = np.nan_to_num(np.column_stack([column[start:far] for column in columns]).astype(np.float64))
     adding = _adds_up(near.cumsum(axis=0) - near, near).sum(axis=1)
-    found = set(start + np.flatnonzero(3 * adding > np.count_nonzero(near, axis=1)))
+    found = {start + int(row) for row in np.flatnonzero(3 * adding > np.count_nonzero(near, axis=1))}
     for column, most, least_sum in zip(columns, largest, np.abs(near).sum(axis=0)):
         if most >= least_sum and len(column) > far:
             for row in far + int(np.argmax(column[far:] >= least_sum)), len(column) - 1:
                 if _adds_up(np.nansum(column[start:row]), column[row]):
                     found.add(row)
-    return sorted(map(int, found))
+    return sorted(found)
 
 
 def _digits(columns: Sequence[Floats], start: int, row: int) -> float:

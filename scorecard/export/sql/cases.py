@@ -28,7 +28,7 @@ class Case:
     def may_refuse(self) -> bool:
         return any(_scored(when) is None for when in (*self.whens.tests, self.whens.otherwise))
 
-    def table(self, title: str) -> list[str]:
+    def table(self, title: str) -> str:
         """The points, with a line per bin."""
         shown = [when for when in self.whens.tests if not when.is_respelling]
         width = max((len(when.test) for when in shown if len(when.test) <= _ALIGNED_UP_TO), default=0)
@@ -44,7 +44,8 @@ class Case:
             again = [f"WHEN {when.test} THEN {_written(when, self._points)}" for when in respelled]
             lines.append("  " + literals.comment("The same in other spellings:"))
             lines += layout.lines(layout.BREAK.join(again), 2)
-        return [*lines, *line("ELSE".ljust(len("WHEN  THEN") + width), self.whens.otherwise), "END"]
+        lines += line("ELSE".ljust(len("WHEN  THEN") + width), self.whens.otherwise)
+        return layout.NEW_LINE.join([*lines, "END"])
 
     def by_tests(self, result: Result) -> str:
         """Another result, from the same tests."""
@@ -84,13 +85,7 @@ class Case:
 
     def _held(self, x: str, limit: float, slope: Slope) -> str:
         """Between -limit and limit, which only a slope without ends can pass."""
-        if slope.stops:
-            return x
-        high, low = (literals.exact_number(self._engine, end) for end in (limit, -limit))
-        if self._engine.dialect == "tsql":  # LEAST came only in 2022.
-            return layout.case([(f"{x} > {high}", high), (f"{x} < {low}", low)], x)
-        least, greatest = ("MIN", "MAX") if self._engine.dialect == "sqlite" else ("LEAST", "GREATEST")
-        return f"{greatest}({least}({x}, {high}), {low})"
+        return x if slope.stops else layout.held(x, literals.exact_number(self._engine, limit))
 
 
 def _scored(when: When) -> Branch | None:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 BREAK = "\x00"
-"""No name or literal holds this character. Two of them end the line."""
+"""No name or literal holds this character."""
+NEW_LINE = 2 * BREAK
 NO_TEXT = "NULLIF('-', '-')"
 """A NULL that every engine types as text."""
 _WIDTH = 110
@@ -42,6 +43,11 @@ def case(choices: Iterable[tuple[str, str]], otherwise: str | None = None, of: s
     if otherwise is not None:
         parts.append(f"ELSE {otherwise}")
     return f"CASE {of}".strip() + " " + BREAK.join(parts) + " END"
+
+
+def held(x: str, limit: str) -> str:
+    """Between -limit and limit."""
+    return case([(f"{x} > {limit}", limit), (f"{x} < -{limit}", f"-{limit}")], x)
 
 
 def is_among(x: str, literals: Sequence[str]) -> str:

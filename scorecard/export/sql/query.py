@@ -190,13 +190,12 @@ class _Query:
             else:
                 by_tests.append(case.by_tests(case.shift))
         note = "Only for the probability: the same bins in log-odds, which the points are rounded from."
-        new_line = 2 * layout.BREAK
-        whole = Field(self._log_odds, layout.total(by_points, new_line))
-        return Field(part, layout.total(by_tests, new_line), note), whole
+        whole = Field(self._log_odds, layout.total(by_points, layout.NEW_LINE))
+        return Field(part, layout.total(by_tests, layout.NEW_LINE), note), whole
 
-    def _assessment(self) -> dict[str, str | list[str]]:
+    def _assessment(self) -> dict[str, str]:
         card = self._card
-        made: dict[str, str | list[str]] = {"probability": results.probability(card, self._log_odds)}
+        made = {"probability": results.probability(card, self._log_odds)}
         if card.grades:
             made["grade"] = results.grade(self._engine, card, self._log_odds)
         if card.cutoff:

@@ -12,28 +12,27 @@ _LOG_ODDS_LIMIT = 700
 
 def probability(card: Card, log_odds: str) -> str:
     if any(feature.slope and not feature.slope.stops for feature in card.features):
-        ends = [(f"{log_odds} > {_LOG_ODDS_LIMIT}", f"{_LOG_ODDS_LIMIT}")]
-        ends.append((f"{log_odds} < -{_LOG_ODDS_LIMIT}", f"-{_LOG_ODDS_LIMIT}"))
-        log_odds = layout.case(ends, log_odds)
+        log_odds = layout.held(log_odds, str(_LOG_ODDS_LIMIT))
     return f"1 / (1 + EXP(-{log_odds}))"
 
 
-def grade(engine: Engine, card: Card, log_odds: str) -> list[str]:
+def grade(engine: Engine, card: Card, log_odds: str) -> str:
     lines = []
     for step in card.grades:
         test = "IS NOT NULL" if step.highest == 1 else f"<= {literals.double(engine, step.log_odds_limit)}"
         remark = literals.comment(f"a probability of up to {step.highest:g}")
         lines.append(f"  WHEN {log_odds} {test} THEN {literals.text(engine, step.name)}  {remark}")
-    return ["CASE", *lines, "END"]
+    return layout.NEW_LINE.join(["CASE", *lines, "END"])
 
 
-def decision(cutoff: Cutoff, score: str, rules: list[Case]) -> list[str]:
+def decision(cutoff: Cutoff, score: str, rules: list[Case]) -> str:
     choices = [(_is_unknown(score, rules), "NULL")]
     choices += [(f"{rule.name} = 1", "'decline'") for rule in rules]
     choices.append((f"{score} >= {cutoff.score}", "'approve'"))
     if cutoff.refer is not None:
         choices.append((f"{score} >= {cutoff.refer}", "'refer'"))
-    return ["CASE", *(f"  WHEN {test} THEN {result}" for test, result in choices), "  ELSE 'decline'", "END"]
+    lines = [f"  WHEN {test} THEN {result}" for test, result in choices]
+    return layout.NEW_LINE.join(["CASE", *lines, "  ELSE 'decline'", "END"])
 
 
 def first_rule(engine: Engine, score: str, rules: list[Case]) -> str:

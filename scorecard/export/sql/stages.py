@@ -13,10 +13,10 @@ _ONCE_NOTE = "This adds no row. It keeps the planner from repeating the work abo
 
 
 class Field(NamedTuple):
-    """A column that a stage makes, with a note above it. A list is an expression laid out in lines."""
+    """A column that a stage makes, with a note above it."""
 
     name: str
-    expression: str | list[str]
+    expression: str
     note: str = ""
 
 
@@ -52,7 +52,8 @@ class Stages:
         if way == "lateral":
             kept = [item for item in items if not isinstance(item, Field)]
             made = [item for item in items if isinstance(item, Field)]
-            body = _select(kept, 2, "made.*")
+            body = _select(kept, 2)
+            body[-1] += ", made.*"
             body += [f"  FROM {self._source} t, LATERAL (", *_select(made, 4), "  ) made"]
         else:
             body = [*_select(items, 2), f"  FROM {self._source} t"]
@@ -84,21 +85,15 @@ class Stages:
         return self._width if "*" in item else len(item)
 
 
-def _select(items: Sequence[Item], indent: int, *others: str) -> list[str]:
-    listed = [_lines(item, indent + 2) for item in items if item] + [
-        layout.lines(own, indent + 2) for own in others
-    ]
-    return [" " * indent + "SELECT", ",\n".join(map("\n".join, listed))]
+def _select(items: Sequence[Item], indent: int) -> list[str]:
+    listed = ["\n".join(_lines(item, indent + 2)) for item in items if item]
+    return [" " * indent + "SELECT", ",\n".join(listed)]
 
 
 def _lines(item: Item, indent: int) -> list[str]:
     if not isinstance(item, Field):
         # Qualified, because SQLite takes an unknown name in quotation marks for a text.
         return layout.lines(layout.commas(f"t.{name}" for name in item), indent)
-    margin = " " * indent
-    if isinstance(item.expression, str):
-        lines = layout.lines(item.expression, indent)
-    else:
-        lines = [margin + line for line in item.expression]
+    lines = layout.lines(item.expression, indent)
     lines[-1] += f" AS {item.name}"
-    return [margin + comment(line) for line in item.note.splitlines()] + lines
+    return [" " * indent + comment(line) for line in item.note.splitlines()] + lines
