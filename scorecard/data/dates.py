@@ -10,7 +10,7 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_MONTH_OF_NAME = {"sept": 9} | {
+MONTH_OF_NAME = {"sept": 9} | {
     name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])
 }
 _MONTHS_IN = {"q": 3, "h": 6}
@@ -20,7 +20,7 @@ _TIME = r"(?:[ t:]\d\d?[:.]\d\d.*)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?P<year>(?:19|20)?\d\d)"
-_NAME = rf"(?P<name>{'|'.join(_MONTH_OF_NAME)})\.?"
+_NAME = rf"(?P<name>{'|'.join(MONTH_OF_NAME)})\.?"
 _MONTH = r"(?P<month>0?[1-9]|1[0-2])"
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _PART = r"(?P<span>q(?=[1-4])|h(?=[12]))(?P<part>\d)"
@@ -89,7 +89,7 @@ def _period(parts: _Parts, month_place: str) -> Period:
     if span := parts.get("span"):
         part = int(parts["part"])
         return Period(12 * year + (part - 1) * _MONTHS_IN[span], f"{year}{span.upper()}{part}")
-    month = _MONTH_OF_NAME.get(parts.get("name", "")) or int(parts.get("month") or parts[month_place])
+    month = MONTH_OF_NAME.get(parts.get("name", "")) or int(parts.get("month") or parts[month_place])
     return Period(12 * year + month - 1, f"{year}-{month:02}")
 
 

@@ -58,7 +58,7 @@ def _amount_position(text: str) -> _Position | None:
     return size, 1 if _ABOVE.search(text) else 0
 
 
-def _grade_position(text: str) -> _Position | None:
+def grade_position(text: str) -> _Position | None:
     """AAA before AA before A, A+ before A, and A1 before A2."""
     found = _GRADE.fullmatch(text)
     if not found:
@@ -76,7 +76,7 @@ def _placed(texts: dict[str, str], position_of: Callable[[str], _Position | None
 
 def _grades(texts: dict[str, str]) -> list[str]:
     bare = {label: _HEADING.sub("", text) for label, text in texts.items()}
-    labels = _placed(bare, _grade_position)
+    labels = _placed(bare, grade_position)
     letters = {ord(bare[label][0]) for label in labels}
     # Initials such as F, P and S are no grades: those run through the alphabet.
     return labels if letters and max(letters) - min(letters) <= len(letters) else []

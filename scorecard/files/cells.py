@@ -27,12 +27,12 @@ from scorecard.data.numbers import (
     parse_numbers,
     without_gaps,
 )
-from scorecard.errors import DataError
+from scorecard.errors import DataError, warn
 
 MARKS: tuple[DecimalMark, ...] = (".", ",")
 # Most columns of words are told from numbers by this many cells.
 _GLANCE = 2_000
-_CODE = "^0[0-9]|^-?[0-9]{16,}$"
+_CODE = r"^\s*(0[0-9]|-?[0-9]{16,}\s*$)"
 _UNIT = r" \pL+$"
 
 
@@ -98,6 +98,7 @@ class Conversion:
         """Symbols, units and words stay for the card to learn, unless only this file can tell the mark."""
         texts, reading = self.table[name], self._readings.get(name)
         if reading is None or not reading.values:
+            _warn_of_lookalikes(name, texts)
             return texts
         mark = self._settle(name, reading)
         if reading.doubtful is None:
@@ -148,6 +149,23 @@ class Conversion:
         # As in 950 beside "1,200".
         has_thousands = matches(texts, "^[1-9][0-9]*$").any() and not matches(texts, "[.]").any()
         return bool(self.separator == "," and has_thousands) or _own_mark(name, texts) == "."
+
+
+def may_contain(texts: pa.Array, characters: bytes) -> bool:
+    """Search the bytes behind the texts, which is many times quicker than a search of each text."""
+    content = bytes(texts.buffers()[2] or b"")
+    return any(character in content for character in characters)
+
+
+def _warn_of_lookalikes(name: str, texts: pa.ChunkedArray) -> None:
+    if any(may_contain(chunk, b"\xa0") for chunk in texts.chunks):
+        distinct = pc.unique(pc.utf8_trim_whitespace(texts))
+        odd = distinct.filter(pc.match_substring(distinct, "\xa0"))
+        if twins := odd.filter(pc.is_in(pc.replace_substring(odd, "\xa0", " "), distinct)).to_pylist():
+            warn(
+                f"Column {name!r} holds {twins[0]!r} both with a no-break space and with a plain one. "
+                "They count as two categories: write it one way."
+            )
 
 
 def _example(texts: pa.Array) -> str:

@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from scorecard.data.numbers import is_word
 from scorecard.errors import DataError
-from scorecard.files.cells import fraction_mark
+from scorecard.files.cells import fraction_mark, may_contain
 from scorecard.files.compression import Bytes
 from scorecard.files.layout import TOP_ROWS, Row, filled, find_header, warn_of_notes
 
@@ -171,9 +171,3 @@ def _refuse_all_but_notes(odd_rows: list[Any], data: Bytes, separator: str) -> N
                 "header. A cell that holds the separator needs quotation marks."
             )
     warn_of_notes([row.text for row in rows])
-
-
-def may_contain(texts: pa.Array, characters: bytes) -> bool:
-    """Search the bytes behind the texts, which is many times quicker than a search of each text."""
-    content = bytes(texts.buffers()[2] or b"")
-    return any(character in content for character in characters)

@@ -109,6 +109,8 @@ def data_rows(grid: pa.Table) -> Flags:
     left_out[left_out] = [not cell or cell in notes for cell in cells]
     if any(is_number(str(cell)) for column in grid.columns for cell in column.slice(0, 2)):
         left_out |= _rows_like(grid.columns, grid.column_names)  # Among words alone, it could be data.
+    if not any(str(cell).strip(" -") for column in grid.columns for cell in column[:1].drop_null()):
+        left_out[:1] = True  # Dashes under the header.
     return ~left_out
 
 

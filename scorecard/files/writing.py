@@ -28,8 +28,8 @@ from scorecard.files.atomic import (
     require_own_office_file,
     write_marked,
 )
+from scorecard.files.cells import may_contain
 from scorecard.files.compression import DAMAGED, OPENERS, inner_suffix, open_bytes
-from scorecard.files.delimited import may_contain
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS, CELL_DIGITS = 1_048_575, 16_384, 32_767, 15

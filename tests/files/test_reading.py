@@ -5,6 +5,7 @@ import lzma
 import random
 import shutil
 import subprocess
+import warnings
 import zipfile
 
 import numpy as np
@@ -83,6 +84,7 @@ FORMS = {
     "closing separator on the header": HEADER + ",\n" + BODY,
     "closing separator on the rows": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("30\n", f"30\n{HEADER}\n"),
+    "dashes under the header": f"{HEADER}\n,,-,-\n{BODY}",
     "gap marker": CLEAN.replace(",,", ",#N/A,"),
 }
 
@@ -530,3 +532,14 @@ def test_a_transport_file_that_is_cut_short_is_refused(tmp_path):
 
 def test_names_may_be_positions(file):
     assert values(read(file("1,2\n3,4\n"), names=[0, 1])) == {"0": [1, 3], "1": [2, 4]}
+
+
+def test_a_code_after_a_space_keeps_its_zeros(file):
+    assert values(read(file("a, b\n1, 007\n2, 012\n")))["b"] == [" 007", " 012"]
+
+
+def test_categories_that_only_look_alike_are_named(file):
+    with pytest.warns(ScorecardWarning, match="'city' holds 'New.xa0York' both with a no-break space"):
+        read(file("city,n\nNew\xa0York,1\nNew York,2\n"))
+    with warnings.catch_warnings(action="error"):
+        read(file("city,n\nNew\xa0York,1\nvoilà,2\n"))
