@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 from functools import cache
 from importlib.resources import files
@@ -10,7 +11,7 @@ from lxml import etree
 import scorecard as sc
 from tests.export.cases import SEEDS, assert_same, extreme_case, random_card
 from tests.export.engines import run_jpmml, run_pypmml
-from tests.support import loans
+from tests.support import loans, require
 
 pytestmark = pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
 each_engine = pytest.mark.parametrize("run", [run_jpmml, run_pypmml])
@@ -96,6 +97,17 @@ def test_a_double_is_never_read_with_a_decimal_comma(run, model):
     np.testing.assert_array_equal(scores, wanted + [np.nan] * len(refused))
     declared = run(sc.to_pmml(card, text="ratio"), pd.DataFrame({"ratio": ["1.234"]}))
     assert declared["score"].tolist() == [wanted[1]]
+
+
+@pytest.mark.slow
+def test_pypmml_places_a_dataframes_single_precision_on_a_cut():
+    require(shutil.which("java"), "needs Java")
+    from pypmml import Model
+
+    rows = loans().assign(ratio=lambda rows: (rows["age"] / 50).round(2).astype("float32"))
+    card = sc.fit(rows, "bad", variables=["ratio"], keep=["ratio"], bins={"ratio": [0.7, 0.9, 1.1]})
+    rows = rows[["ratio"]].drop_duplicates()
+    assert Model.fromString(sc.to_pmml(card)).predict(rows)["score"].tolist() == card.score(rows).tolist()
 
 
 @pytest.mark.slow

@@ -1,8 +1,11 @@
 """One variable or rule in PMML: the fields that read its input, and the branch that they lead to."""
 
+import json
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from xml.etree.ElementTree import Element
+
+import pandas as pd
 
 from scorecard.data import categories, numbers
 from scorecard.data.categories import key_spellings
@@ -174,7 +177,8 @@ class Input:
             for mark in branch.numbers or [branch.cut]:
                 stray = stray_single(mark, is_code)
                 if stray is not None and must_be_single(stray, mark):
-                    strays.append((apply("equal", x, stray), mark if is_code else as_single_prints(stray)))
+                    is_stray = apply("isIn", x, *_as_sent(stray, mark))
+                    strays.append((is_stray, mark if is_code else as_single_prints(stray)))
         return first_of(strays, self._shortened(x) if self.lookup.slope else x)
 
     def _shortened(self, x: Element) -> Element:
@@ -194,6 +198,13 @@ class Input:
     def _derive_number(self, value: Element) -> None:
         # Adding zero turns -0 into 0, which Java tells apart.
         self.number = self.derive("number", apply("if", self._is("number"), apply("+", value, 0.0)), "double")
+
+
+def _as_sent(stray: float, mark: float) -> list[float]:
+    """A widened single, and what is left of it when pypmml sends a DataFrame as JSON, with ten decimals."""
+    [rounded] = json.loads(pd.Series([stray]).to_json(orient="values"))
+    is_telling = as_single_prints(rounded) == as_single_prints(stray) and must_be_single(rounded, mark)
+    return sorted({stray, rounded}) if is_telling else [stray]
 
 
 def _as_single(x: Element) -> Element:
