@@ -85,28 +85,29 @@ def review_sections(
     dossier: Dossier, about: About, written: Mapping[str, Sequence[Element]], vintages: Vintages | None
 ) -> list[Section]:
     """Those that have something to show. `written` is the analyst's text on the topics of governance."""
-    card, shown = dossier.card, profiles(dossier.card)
-    made: dict[str, Iterable[Element] | None] = {
+    card, headline = dossier.card, dossier.headline
+    shown = profiles(card)
+    made: dict[str, Iterable[Element]] = {
         "population": summary.population(dossier),
         "validation": validation.validation(dossier),
-        "incumbent": dossier.incumbent and comparison.incumbent(dossier.incumbent),
-        "cutoff": dossier.cutoffs and cutoffs.cutoff(dossier, dossier.cutoffs),
-        "policy": dossier.policy and cutoffs.policy(dossier.policy),
+        "incumbent": comparison.incumbent(dossier.incumbent) if dossier.incumbent else [],
+        "cutoff": cutoffs.cutoff(dossier, dossier.cutoffs) if dossier.cutoffs else [],
+        "policy": cutoffs.policy(dossier.policy) if dossier.policy else [],
         "grades": validation.grades(dossier),
         "points": points.points(card, shown),
-        "fairness": dossier.fairness and fairness.fairness(dossier, dossier.fairness),
-        "rejects": dossier.rejects and rejects.rejects(card, dossier.rejects),
+        "fairness": fairness.fairness(dossier, dossier.fairness) if dossier.fairness else [],
+        "rejects": rejects.rejects(card, dossier.rejects) if dossier.rejects else [],
         "limitations": limits.limitations(dossier),
         "plan": limits.monitoring_plan(dossier),
         "governance": record.governance(about, written),
         "sign-off": record.sign_off(card),
         "data": [*limits.data_quality(card, dossier.quality), *variables.card_notes(card)],
-        "vintages": vintages and _vintages(vintages),
+        "vintages": _vintages(vintages) if vintages else [],
         "selection": variables.long_list(card),
         "stability": validation.stability(dossier),
         "sensitivity": limits.sensitivity(card, dossier.sensitivity),
-        "reject-points": dossier.rejects and rejects.reject_points(card, dossier.rejects),
-        "gains": dossier.headline and validation.gains(dossier.headline_name, dossier.headline),
+        "reject-points": rejects.reject_points(card, dossier.rejects) if dossier.rejects else [],
+        "gains": validation.gains(dossier.headline_name, headline) if headline else [],
         "reasons": points.reasons(card),
         "crosscheck": crosscheck.crosscheck(card, dossier.crosscheck),
         "record": record.record(card, about),
@@ -119,7 +120,7 @@ def review_sections(
             "bins": variables.bin_details(dossier, shown),
             "example": points.worked_example(card, shown),
         }
-    parts = {key: list(elements or ()) for key, elements in made.items()}
+    parts = {key: list(elements) for key, elements in made.items()}
     parts["summary"] = list(summary.summary(dossier, about, partial(_evidence, card, _anchors(parts))))
     # Grades are for the meeting only if they are the card's own master scale.
     appendix = set(APPENDIX) if card.grades else {*APPENDIX, "grades"}
