@@ -238,14 +238,13 @@ Element = Heading | Paragraph | Callout | Items | Flags | KeyFigures | Facts | T
 
 @dataclass(frozen=True)
 class Section:
-    """`key` is its anchor and the name of its template. One that is `on_screen` is left out of Word."""
+    """`key` is its anchor and the name of its template."""
 
     key: str
     heading: str
     elements: Sequence[Element]
     _: KW_ONLY
     appendix: bool = False
-    on_screen: bool = False
     commentary: Sequence[Element] = ()
 
 

@@ -273,16 +273,13 @@ def _values(result: Monitoring) -> Iterator[Element]:
 
 
 def monitoring_sections(result: Monitoring, about: About) -> list[Section]:
-    over_time, every_period = [], []
-    if result.period:
-        over_time = [Section("periods", "Over time", list(_periods(result)))]
-        tables = list(_figure_tables(result, result.periods[::-1]))
-        every_period = [Section("figures", "Every period", tables, appendix=True)]
-    return [
+    sections = [
         Section("summary", "Verdict", list(_summary(result, about))),
-        *over_time,
         Section("variables", "Which variables moved", list(_variables(result))),
         Section("values", "New values, gaps and ranges", list(_values(result))),
-        *every_period,
-        glossary("monitoring"),
     ]
+    if result.period:
+        sections.insert(1, Section("periods", "Over time", list(_periods(result))))
+        tables = list(_figure_tables(result, result.periods[::-1]))
+        sections.append(Section("figures", "Every period", tables, appendix=True))
+    return [*sections, glossary("monitoring")]

@@ -125,7 +125,7 @@ def review_sections(
     # Grades are for the meeting only if they are the card's own master scale.
     appendix = set(APPENDIX) if card.grades else {*APPENDIX, "grades"}
     sections = [
-        Section(key, heading, parts[key], appendix=key in appendix, on_screen=key == "calculator")
+        Section(key, heading, parts[key], appendix=key in appendix)
         for key, heading in (BODY | APPENDIX).items()
         if parts.get(key)
     ]

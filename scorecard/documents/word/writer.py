@@ -24,13 +24,6 @@ from scorecard.documents.word import markup
 from scorecard.documents.word.styles import TABLE, empty_file, style_ids
 
 WordParagraph = docx.text.paragraph.Paragraph
-_PARAGRAPH_STYLES = {
-    "body": "Normal",
-    "lead": "Lead",
-    "note": "Note",
-    "placeholder": "Placeholder",
-    "code": "Code",
-}
 _SPAN_COLOURS = {"aside": "muted", "warning": "risk"}
 _MOST_COLUMNS = 12
 _LETTER_WIDTHS = {"": Pt(5.4), " Small": Pt(4.4)}
@@ -47,11 +40,10 @@ _PICTURE_DPI = 220
 def _headings(document: Document) -> Iterator[tuple[elements.Section, str]]:
     letters = iter(ascii_uppercase)
     for section in document.sections:
-        if not section.on_screen:
-            yield (
-                section,
-                f"Appendix {next(letters)}: {section.heading}" if section.appendix else section.heading,
-            )
+        # A section of live parts alone has nothing to show on paper.
+        if not all(isinstance(element, elements.Live) for element in section.elements):
+            prefix = f"Appendix {next(letters)}: " if section.appendix else ""
+            yield section, prefix + section.heading
 
 
 def _letters_needed(column: Column) -> tuple[float, float]:
@@ -201,7 +193,7 @@ class _Writer:
                 if element.aside:
                     self.paragraph(element.aside, "Note").paragraph_format.keep_with_next = True
             case elements.Paragraph():
-                self.paragraph(element.text, _PARAGRAPH_STYLES[element.style])
+                self.paragraph(element.text, "Normal" if element.style == "body" else element.style)
             case elements.Callout():
                 is_grave = element.severity in ("high", "medium")
                 self.paragraph(element.text, f"Verdict {element.severity}" if is_grave else "Verdict")
@@ -267,9 +259,8 @@ class _Writer:
 
     def section(self, section: elements.Section, heading: str, new_page: bool) -> None:
         if heading:
-            self.paragraph(heading, "Heading 1", section.key).paragraph_format.page_break_before = (
-                new_page or None
-            )
+            title = self.paragraph(heading, "Heading 1", section.key)
+            title.paragraph_format.page_break_before = new_page or None
         for element in section.elements:
             self.add(element)
         if section.commentary:

@@ -3,23 +3,16 @@
 import re
 from importlib.resources import files
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+_FRONT = files(__package__) / "front"
+_HOSTS = {"page.js", "widget.js"}
+_IMPORT = re.compile(r"^import \{[^}]*\} from .*\n", re.MULTILINE)
 
 
 def asset(name: str) -> str:
-    return (files(__package__) / "front" / name).read_text(encoding="utf-8")
+    return (_FRONT / name).read_text(encoding="utf-8")
 
 
-def script(entry: str) -> str:
-    """The module `entry` and those that it imports as one text, since a widget cannot fetch them."""
-    bodies: dict[str, str] = {}
-
-    def include(name: str) -> None:
-        source = asset(name)
-        for needed in _IMPORT.findall(source):
-            if needed not in bodies:
-                include(needed)
-        bodies[name] = _IMPORT.sub("", source)
-
-    include(entry)
-    return "\n".join(bodies.values())
+def script(host: str) -> str:
+    """The editor's modules and then its host's as one text, since a widget cannot fetch them."""
+    modules = {file.name for file in _FRONT.iterdir() if file.name.endswith(".js")}
+    return _IMPORT.sub("", "\n".join(map(asset, [*sorted(modules - _HOSTS), host])))

@@ -1,7 +1,6 @@
 """The changes of one sitting, and the file through which they outlast the process."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -80,16 +79,12 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-@dataclass(frozen=True)
 class Journal:
     """The file that holds a history. It is named for the rows and the first recipe, which resume it."""
 
-    path: Path
-
-    @classmethod
-    def of(cls, folder: Path, start: Recipe, rows_fingerprint: str) -> "Journal":
+    def __init__(self, folder: Path, start: Recipe, rows_fingerprint: str) -> None:
         name = digest((rows_fingerprint + start.to_toml()).encode())[:12]
-        return cls(folder / f"edits-{name}.json")
+        self.path = folder / f"edits-{name}.json"
 
     def read(self) -> History | None:
         if not self.path.is_file():

@@ -62,9 +62,8 @@ class Session:
         self._fit = recent_fits(self._fitter)
         self._first = self._fit(self._start).card
         self._inner = InnerSplit(self._rows, self._first)
-        self._journal = Journal.of(self._folder, self._start, self._first.development.fingerprint)
-        self._stored = self._journal.read()
-        self._history = self._stored or History()
+        self._journal = Journal(self._folder, self._start, self._first.development.fingerprint)
+        self._history = self._journal.read() or History()
         named = [] if period is None else [str(find_columns(self._rows.columns, [period])[0])]
         resumed = filter(None, [self._history.period])
         self._period_choices = list(dict.fromkeys([*named, *resumed, *date_columns(self._first, self._rows)]))
@@ -193,14 +192,12 @@ class Session:
         """A change counts only once its recipe has been fitted and it is on disk."""
         self._fit(history.recipe(self._start))
         self._journal.write(history)
-        self._history = self._stored = history
+        self._history = history
         self.notices = []
 
     def _follow_journal(self) -> None:
         """Another editor on the same card may have written to it since."""
-        stored = self._journal.read()
-        if stored is not None and stored != self._stored:
-            self._history = self._stored = stored
+        self._history = self._journal.read() or self._history
 
     def _show_periods(self, column: str | None) -> None:
         self._counter = ClassCounter(self._rows, self._first, self._inner, column)

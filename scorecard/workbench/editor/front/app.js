@@ -74,7 +74,7 @@ export function mountEditor(host, ask, firstVariable = null, onOpen = () => {}) 
   function open(name) {
     showsCard = !view.candidates.some((each) => each.name === name);
     if (!showsCard) wanted = name;
-    list.mark(wanted);
+    list.show(view.candidates, wanted);
     if (!queue.some((request) => request.action === "show")) send({ action: "show" });
   }
 
@@ -144,12 +144,8 @@ export function mountEditor(host, ask, firstVariable = null, onOpen = () => {}) 
   function drawVariable() {
     drawnWidth = panel.clientWidth;
     if (!view) return;
-    refill(
-      panel,
-      showsCard
-        ? cardOverview(view, actions)
-        : variablePanel(view, Math.max(drawnWidth, 320), picking, actions),
-    );
+    const width = Math.max(drawnWidth, 320);
+    refill(panel, showsCard ? cardOverview(view, actions) : variablePanel(view, width, picking, actions));
   }
 
   function drawFindings() {
@@ -174,8 +170,7 @@ export function mountEditor(host, ask, firstVariable = null, onOpen = () => {}) 
         "data-key": "save",
       }),
     );
-    list.show(view.candidates);
-    list.mark(wanted);
+    list.show(view.candidates, wanted);
     drawVariable();
     drawFindings();
     refill(history, historyList(view, actions));

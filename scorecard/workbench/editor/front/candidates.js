@@ -27,7 +27,7 @@ export function candidateList(open) {
     type: "search",
     placeholder: "Search  /",
     "aria-label": "Search the candidates",
-    oninput: arrange,
+    oninput: () => arrange(),
     onkeydown,
   });
   const rows = html.div({ class: "rows" });
@@ -41,12 +41,12 @@ export function candidateList(open) {
   );
 
   function sortBy(name) {
-    state.order = state.order === name ? null : name;
+    arrange({ order: state.order === name ? null : name });
     for (const sorter of sorters) sorter.setAttribute("aria-pressed", sorter.textContent === state.order);
-    arrange();
   }
 
-  function arrange() {
+  function arrange(changes = {}) {
+    Object.assign(state, changes);
     const wanted = search.value.trim().toLowerCase();
     const matches = (each) => `${each.name}\n${each.label}\n${each.reason}`.toLowerCase().includes(wanted);
     const isNamed = (each) => each.name.toLowerCase() === wanted;
@@ -114,17 +114,9 @@ export function candidateList(open) {
     event.preventDefault();
   }
 
-  function filterBy(name) {
-    state.filter = name;
-    arrange();
-  }
-
-  const filter = choice(
-    Object.keys(FILTERS).map((name) => [name, name]),
-    "All",
-    filterBy,
-    { "aria-label": "Which candidates to list" },
-  );
+  const filters = Object.keys(FILTERS).map((name) => [name, name]);
+  const label = { "aria-label": "Which candidates to list" };
+  const filter = choice(filters, "All", (name) => arrange({ filter: name }), label);
   return {
     node: html.nav(
       { "aria-label": "Candidates" },
@@ -135,18 +127,10 @@ export function candidateList(open) {
     ),
     focusSearch: () => search.focus(),
     step: (distance) => select(position() + distance),
-    show(candidates) {
-      state.candidates = candidates;
-      arrange();
-    },
-    mark(name) {
-      state.current = name;
-      draw();
-    },
+    show: (candidates, current) => arrange({ candidates, current }),
     showStability(figures, meaning) {
-      state.measured = new Map(Object.entries(figures));
       sorters.at(-1).title = meaning;
-      arrange();
+      arrange({ measured: new Map(Object.entries(figures)) });
     },
   };
 }
