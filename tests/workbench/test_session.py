@@ -173,7 +173,7 @@ def test_stability_singles_out_a_feed_that_sticks(open_client, book):
     card = sc.fit(stuck, "bad", exclude="income")
     figures = open_client(card, stuck).ask("stability")["stability"]["figures"]
     assert figures["income"]["psi"] > 1
-    assert (figures["age"]["psi"], figures["age"]["psi_words"]) == (None, "noise")
+    assert (figures["age"]["psi"], figures["age"]["psi_words"]) == (None, "steady")
 
 
 def test_without_periods_no_stability_is_claimed(open_client, book):

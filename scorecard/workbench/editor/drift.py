@@ -35,7 +35,7 @@ def _worst(periods: pd.DataFrame, limits: Thresholds) -> View:
     real = [psi for psi, mark in zip(periods["psi"], marks) if mark not in ("within chance", "too few rows")]
     if real:
         return {"psi": max(real), "psi_words": fixed(max(real), 3)}
-    return {"psi": None, "psi_words": "noise" if "within chance" in marks else NOTHING}
+    return {"psi": None, "psi_words": "steady" if "within chance" in marks else NOTHING}
 
 
 class Drift:
@@ -83,7 +83,7 @@ class Drift:
         limits = self._limits.shared_by(2 * (1 + len(in_card)))
         for name, periods in self._stability.items():
             self._figures[name] |= _worst(periods, limits)
-        meaning = "The highest population stability index of any period, or “noise” if chance explains it"
+        meaning = "The highest population stability index of any period, or “steady” if within chance"
         return {
             "figures": self._figures,
             "meaning": meaning if self._period else "Stability needs a column of dates, or period=",
