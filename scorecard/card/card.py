@@ -5,24 +5,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 from msgspec.structs import replace
 
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Floats
 from scorecard.card import tables
 from scorecard.card.cautions import announce_unnamed, row_cautions
 from scorecard.card.constants import log_odds_cells, moved, shift_to_mean
 from scorecard.card.content import CardContent
-from scorecard.card.placement import Placement
+from scorecard.card.placement import Placement, texts_at
 from scorecard.card.policy import DECISIONS, Cutoff, first_met, grade_positions, master_scale, whole_score
 from scorecard.card.ranges import OutOfRange, announce_far_out, refuse_other_units
 from scorecard.card.reasons import MOST_REASONS, Method, mean_points_near, points_by_score, ranked_reasons
 from scorecard.card.record import Anchor
 from scorecard.card.saving import CARD_FILE, as_json
 from scorecard.card.summary import summary
-from scorecard.card.uncertainty import log_odds_error
+from scorecard.card.uncertainty import probability_bounds
 from scorecard.card.unseen import announce_unseen, value_text
 from scorecard.data.columns import number_of
 from scorecard.data.frames import Rows, as_table, find_columns, partitions, per_row
@@ -30,16 +28,10 @@ from scorecard.data.outcome import APPLICANTS
 from scorecard.data.rules import Rule
 from scorecard.errors import OptionError, require_choice
 from scorecard.files.atomic import PathLike
-from scorecard.logistic.inference import Z_95
 from scorecard.logistic.loss import sigmoid
 
 Sums = TypeVar("Sums")
 _PLAIN_NUMBERS = (float, int)
-
-
-def _texts_at(texts: Sequence[str], positions: Integers) -> Any:
-    """A column of text, empty where the position is -1."""
-    return pa.array([*texts, None], pa.large_string()).take(positions % (len(texts) + 1)).to_pandas()
 
 
 class Card(CardContent, frozen=True, kw_only=True):
@@ -128,7 +120,7 @@ class Card(CardContent, frozen=True, kw_only=True):
 
     def place(self, frame: pd.DataFrame) -> Placement:
         """The bins of the rows of `frame`, without a word on unseen values or ranges."""
-        return Placement.of(self.features, self.base_points, self.base_log_odds, frame)
+        return Placement.of(self, frame)
 
     def _per_row(
         self, rows: Rows, out_of_range: OutOfRange, result: Callable[[Placement, pd.DataFrame], Any]
@@ -166,23 +158,13 @@ class Card(CardContent, frozen=True, kw_only=True):
 
     def probability_interval(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
         """The `probability` of each of the `rows`, with its 95% `probability_low` and `probability_high`."""
-
-        def bounds(placement: Placement) -> Floats:
-            log_odds, margin = placement.log_odds(), Z_95 * log_odds_error(self, placement)
-            return sigmoid(np.column_stack([log_odds, log_odds - margin, log_odds + margin]))
-
         columns = ["probability", "probability_low", "probability_high"]
-        return self._table_per_row(rows, out_of_range, bounds, columns)
+        return self._table_per_row(rows, out_of_range, partial(probability_bounds, self), columns)
 
     def bins(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
         """A column per variable with the bin of each of the `rows`, labelled as in `table()`."""
 
-        def labels(placement: Placement) -> dict[str, Any]:
-            return {
-                each.feature.name: _texts_at(each.feature.labels, each.codes) for each in placement.variables
-            }
-
-        return self._table_per_row(rows, out_of_range, labels, self.names)
+        return self._table_per_row(rows, out_of_range, Placement.labels, self.names)
 
     def points(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
         """The whole points of the `rows`, a column per variable. With `base_points` they sum to the score."""
@@ -214,7 +196,7 @@ class Card(CardContent, frozen=True, kw_only=True):
         if codes:
             wordings["reason_code"] = [reason.code for reason in reasons]
         return {
-            f"{prefix}_{rank + 1}": _texts_at(texts, ranked[:, rank])
+            f"{prefix}_{rank + 1}": texts_at(texts, ranked[:, rank])
             for prefix, texts in wordings.items()
             for rank in range(most)
         }
@@ -251,7 +233,6 @@ class Card(CardContent, frozen=True, kw_only=True):
         pandas.DataFrame
             `reason_1`, `reason_2` and so on, empty where no more variables fall short.
         """
-
         reasons = partial(self._reason_columns, method=method, most=most, codes=codes)
         return self._table_per_row(rows, out_of_range, reasons)
 
@@ -311,14 +292,14 @@ class Card(CardContent, frozen=True, kw_only=True):
         columns = {"score": score, "probability": sigmoid(log_odds)}
         if self.grades:
             names = [grade.name for grade in self.grades]
-            columns["grade"] = _texts_at(names, grade_positions(self.grades, log_odds))
+            columns["grade"] = texts_at(names, grade_positions(self.grades, log_odds))
         if self.cutoff:
             rule = first_met(self.rules_met(frame))
-            columns["decision"] = _texts_at(DECISIONS, self.cutoff.decide(score, rule >= 0))
+            columns["decision"] = texts_at(DECISIONS, self.cutoff.decide(score, rule >= 0))
             if self.rules:
-                columns["rule"] = _texts_at([each.name for each in self.rules], rule)
+                columns["rule"] = texts_at([each.name for each in self.rules], rule)
         if cautions:
-            columns["caution"] = _texts_at(*row_cautions(placement, frame))
+            columns["caution"] = texts_at(*row_cautions(placement, frame))
         return pd.DataFrame(
             columns | self._reason_columns(placement, method, MOST_REASONS, codes), copy=False
         )
@@ -423,7 +404,10 @@ class Card(CardContent, frozen=True, kw_only=True):
         listed = [rules] if isinstance(rules, Rule | str) else list(rules or ())
         if not all(isinstance(rule, Rule) for rule in listed):
             raise OptionError('rules= takes Rules, such as sc.Rule("Under 18", "age", below=18).')
-        spelled = tuple(replace(rule, column=self._spelling(rule.column, table)) for rule in listed)
+        # A rule's column is spelled as in the card, or else as in the table.
+        names = dict(zip(find_columns(table.columns, self.names), self.names))
+        headers = find_columns(table.columns, [rule.column for rule in listed])
+        spelled = tuple(replace(rule, column=names.get(at, str(at))) for rule, at in zip(listed, headers))
         band = None if refer is None else whole_score("refer", refer)
         mean_points = mean_points_near(
             lowest, self._sum_over_applicants(table, points_by_score, out_of_range)
@@ -435,11 +419,6 @@ class Card(CardContent, frozen=True, kw_only=True):
                 lambda frame: card.rules_met(frame).sum()
             )
         return card
-
-    def _spelling(self, column: str, table: Any) -> str:
-        """A column's name as the card spells it, or else as the table does."""
-        [header], own = find_columns(table.columns, [column]), find_columns(table.columns, self.names)
-        return self.names[own.index(header)] if header in own else str(header)
 
     def recalibrate(
         self, bad_rate: float, rows: Rows | None = None, *, out_of_range: OutOfRange = "error"

@@ -1,14 +1,16 @@
 """Rows placed in a card's bins. Every per-row result is read off a placement."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from scorecard.blocks.arrays import Floats, Integers, spans
 from scorecard.blocks.threads import in_threads
+from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
 from scorecard.card.unseen import unseen_values
 from scorecard.data.columns import as_printed, numbers_of
@@ -16,6 +18,11 @@ from scorecard.data.frames import select
 from scorecard.logistic.loss import sigmoid
 
 _BLOCK_ROWS = 1 << 16
+
+
+def texts_at(texts: Sequence[str], positions: Integers) -> Any:
+    """A column of text, empty where the position is -1."""
+    return pa.array([*texts, None], pa.large_string()).take(positions % (len(texts) + 1)).to_pandas()
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +80,16 @@ class Placement:
     base_log_odds: float
 
     @classmethod
-    def of(
-        cls, features: Sequence[Feature], base_points: int, base_log_odds: float, frame: pd.DataFrame
-    ) -> "Placement":
-        frame = select(frame, [feature.name for feature in features])
-        pairs = [(feature, frame[feature.name]) for feature in features]
+    def of(cls, card: CardContent, frame: pd.DataFrame) -> "Placement":
+        frame = select(frame, card.names)
+        pairs = [(feature, frame[feature.name]) for feature in card.features]
         placed = in_threads(lambda pair: _place_column(*pair), pairs, worthwhile=len(frame) > _BLOCK_ROWS)
-        return cls(placed, len(frame), base_points, base_log_odds)
+        return cls(placed, len(frame), card.base_points, card.base_log_odds)
 
     def __getitem__(self, rows: Any) -> "Placement":
         """The rows picked by a slice, a mask or positions."""
         count = len(np.broadcast_to(False, self.rows)[rows])
-        return Placement(
-            [placed[rows] for placed in self.variables], count, self.base_points, self.base_log_odds
-        )
+        return replace(self, variables=[placed[rows] for placed in self.variables], rows=count)
 
     def _summed(self, base: float, part: Any) -> Any:
         total = np.full(self.rows, base, dtype=np.int64 if isinstance(base, int) else np.float64)
@@ -127,6 +130,9 @@ class Placement:
             lambda placed: placed.design().T, self.variables, worthwhile=self.rows > _BLOCK_ROWS
         )
         return np.concatenate([np.empty((0, self.rows)), *parts]).T
+
+    def labels(self) -> dict[str, Any]:
+        return {each.feature.name: texts_at(each.feature.labels, each.codes) for each in self.variables}
 
     def far_out(self) -> dict[str, list[float]]:
         """For each variable that has any, the numbers far beyond any seen in fitting."""

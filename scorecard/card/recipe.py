@@ -28,6 +28,7 @@ PER_VARIABLE = (
     *("ordered", "special", "bins", "trend", "join", "reference", "points"),
     *("labels", "units", "reasons"),
 )
+_ALWAYS_IN_FORMAT_1 = {"model", "firth", "select", "max_vif", "min_bin_share", "max_bins"}
 _NO_LIMIT = "none"
 """How TOML, which has no null, says `max_variables=None`."""
 
@@ -165,17 +166,10 @@ def _read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def _was_saved_in_format_1(stored: Mapping[str, Any]) -> bool:
-    """It has no version, but always wrote out these options and these four parts of the scale."""
+    """It has no version, but always wrote out some options and these four parts of the scale."""
     scale = stored.get("scale")
     is_old_scale = isinstance(scale, dict) and set(scale) == {"points", "odds", "pdo", "confirm_low_odds"}
-    return is_old_scale and stored.keys() >= {
-        "model",
-        "firth",
-        "select",
-        "max_vif",
-        "min_bin_share",
-        "max_bins",
-    }
+    return is_old_scale and stored.keys() >= _ALWAYS_IN_FORMAT_1
 
 
 def _overlaid(earlier: Mapping[str, Any], options: Mapping[str, Any]) -> Recipe:

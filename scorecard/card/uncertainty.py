@@ -7,6 +7,8 @@ from scorecard.blocks.threads import in_threads
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
 from scorecard.card.placement import Placement
+from scorecard.logistic.inference import Z_95
+from scorecard.logistic.loss import sigmoid
 
 _BLOCK_ROWS = 1 << 13
 
@@ -33,21 +35,19 @@ def contrast_error(covariance: Floats) -> Floats:
     return np.asarray(np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 0)))
 
 
-def log_odds_error(card: CardContent, placement: Placement) -> Floats:
-    """Per row. NaN where it rests on a separated or collinear term."""
+def probability_bounds(card: CardContent, placement: Placement) -> Floats:
+    """Per row: the probability and its 95% bounds, NaN if it rests on a separated or collinear term."""
     unsound = np.isin(card.terms, card.unsound_terms)
-    own = [
-        np.diag(np.array(feature.bin_covariance)) if feature.bin_covariance else None
-        for feature in card.features
-    ]
 
     def of_block(span: slice) -> Floats:
         block = placement[span]
         design = np.column_stack([np.ones(block.rows), block.design()])
         variance = np.einsum("ij,ij->i", design @ card.estimates.covariance_matrix, design)
-        for placed, per_bin in zip(block.variables, own):
-            if per_bin is not None:
-                variance += per_bin[placed.codes]
+        for placed in block.variables:
+            if own := placed.feature.bin_covariance:
+                variance += np.diag(own)[placed.codes]
         return np.where(design[:, unsound].any(axis=1), np.nan, np.sqrt(variance))
 
-    return np.concatenate([np.empty(0), *in_threads(of_block, spans(placement.rows, _BLOCK_ROWS))])
+    errors = np.concatenate([np.empty(0), *in_threads(of_block, spans(placement.rows, _BLOCK_ROWS))])
+    log_odds, margin = placement.log_odds(), Z_95 * errors
+    return sigmoid(np.column_stack([log_odds, log_odds - margin, log_odds + margin]))

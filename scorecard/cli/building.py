@@ -1,7 +1,7 @@
 """The commands that build a card: demo, fit, policy and bins."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -35,11 +35,6 @@ from scorecard.errors import CardFileError, OptionError, listed, warn
 from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
-if TYPE_CHECKING:
-    from scorecard.card.card import Card
-    from scorecard.card.recipe import Recipe
-    from scorecard.data.frames import Rows
-
 Folder = Annotated[Path, Option(help="The folder for card.json, recipe.toml and review.html.")]
 _DEMO_LABELS = {
     "Seniority": "Years in the job",
@@ -71,8 +66,9 @@ def demo(out: Folder = REPORTS / "demo") -> None:
         )
         results = gini_lines(card, parts.fitting, {"test": parts.test})
         page = sc.report(card, parts.fitting, parts.test, name="Demo scorecard", progress=progress)
-    savers: dict[Path, Saver] = {out / RECIPE: card.recipe.save, out / REVIEW: page.save}
-    _deliver(out, card, savers, [parts.description, *results])
+    _deliver(
+        out, card, {out / RECIPE: card.recipe.save, out / REVIEW: page.save}, [parts.description, *results]
+    )
     show(f"Open the report in a browser: {(out / REVIEW).expanduser().resolve().as_uri()}")
 
 
@@ -107,7 +103,6 @@ def fit(
     for path in folder / CARD, folder / RECIPE, folder / HOLDOUT, page_file:
         require_apart(path, [data, record.templates, *(review.test or [])])
     with working() as progress:
-        progress("Reading")
         rows, recipe = rows_to_fit(data, file, options)
         parts = split(rows, holdout, recipe.customer)
         recipe = without_incumbent(without_period(recipe, parts), review.incumbent)
@@ -141,21 +136,24 @@ def policy(
     file: FileOptions,
 ) -> None:
     """Set grades, a cut-off, a refer band and decline rules."""
+    from scorecard.card.wording import grade_words
     from scorecard.cli.holdout import holdout_saver, recorded_split
-    from scorecard.cli.inputs import card_path, open_card, rows_to_review
+    from scorecard.cli.inputs import rows_to_review
 
     if cutoff is None and recalibrate is None and options == PolicyOptions():
         raise OptionError("Nothing is to change. Give --grades, --cutoff, --refer, --rules or --recalibrate.")
-    card_file = card_path(card) if out is None else _folder_and_page(out)[0] / CARD
-    with working() as progress:
-        progress("Reading")
-        changed = open_card(card)
+    card_file = card if out is None else _folder_and_page(out)[0] / CARD
+    with working():
+        changed = sc.load(card)
         rows = rows_to_review(data, file, changed)
-        recorded = recorded_split(changed, card_path(card), rows)
+        recorded = recorded_split(changed, card, rows)
         if recalibrate is not None:
             changed = changed.recalibrate(recalibrate, rows)
         changed = _with_policy(changed, rows, cutoff, options)
-        lines = _policy_lines(changed, rows)
+        lines = [f"Scorecard {changed.fingerprint}, with {changed.base_points} base points"]
+        if changed.grades:
+            lines.append(f"Grades: {grade_words(changed)}.")
+        lines.append(repr(sc.policy(changed, rows)) if changed.cutoff else "It has no cut-off.")
     savers: dict[Path, Saver] = {card_file: changed.save}
     if recorded:
         savers[card_file.with_name(HOLDOUT)] = holdout_saver(changed, rows, recorded[0])
@@ -171,11 +169,9 @@ def bins(
 ) -> None:
     """Print one variable's bins, without fitting a card."""
     from scorecard.cli.holdout import NO_HOLDOUT, recorded_split, split
-    from scorecard.cli.inputs import open_card, rows_to_fit
-    from scorecard.text import lines
+    from scorecard.cli.inputs import rows_to_fit
 
-    with working() as progress:
-        progress("Reading")
+    with working():
         rows, recipe = rows_to_fit(data, file, options)
         parts = split(rows, holdout, recipe.customer)
         # Bins that are chosen with an eye on the test rows would flatter the next card.
@@ -184,25 +180,23 @@ def bins(
             and "recipe" in options
             and (card := options["recipe"].with_name(CARD)).exists()
         ):
-            _, parts = recorded_split(open_card(card), card, rows) or (holdout, parts)
+            _, parts = recorded_split(sc.load(card), card, rows) or (holdout, parts)
         table = sc.draft(parts.fitting, recipe=recipe).bins(variable)
     counts = dict.fromkeys(("count", "bads"), "{:,.0f}".format)
     table = table[["bin", "kind", "count", "bads", "bad_rate", "woe", "iv"]]
-    show(
-        lines(
-            table.to_string(index=False, formatters=counts, float_format="{:.4f}".format), parts.description
-        )
-    )
+    show(table.to_string(index=False, formatters=counts, float_format="{:.4f}".format))
+    if parts.description:
+        show(parts.description)
 
 
-def _warn_of_lost_edits(card: "Card") -> None:
+def _warn_of_lost_edits(card: "sc.Card") -> None:
     """Keeping them unasked would make one recipe give different cards here and in Python."""
     candidates = {candidate.name for candidate in card.candidates} - set(card.recipe.exclude)
     if lost := [name for name in card.recipe.bins if name in candidates and name not in card.names]:
         warn(f"The card leaves out {listed(lost)}, despite the manual bins. To prevent that, use keep=.")
 
 
-def _changed_variables(card: "Card", recipe_file: Path | None) -> list[str]:
+def _changed_variables(card: "sc.Card", recipe_file: Path | None) -> list[str]:
     """Against the card beside the recipe, as selection may answer one edit by swapping other variables."""
     if recipe_file is None:
         return []
@@ -219,32 +213,21 @@ def _changed_variables(card: "Card", recipe_file: Path | None) -> list[str]:
     return [f"Against {recipe_file.with_name(CARD)}, this card {told}. {remedy}"] if told else []
 
 
-def _with_policy(card: "Card", rows: "Rows", cutoff: int | None, options: PolicyOptions) -> "Card":
+def _with_policy(card: "sc.Card", rows: Any, cutoff: int | None, options: PolicyOptions) -> "sc.Card":
     """The parts of the card's policy that are not given stay as they are."""
     if options.grades:
         card = card.with_grades(grades_of(options.grades))
     if cutoff is None and options.refer is None and options.rules is None:
         return card
-    earlier = card.cutoff
-    if cutoff is None and earlier:
-        cutoff = earlier.score
+    refer, rules = options.refer, card.rules
+    if card.cutoff:
+        cutoff = card.cutoff.score if cutoff is None else cutoff
+        refer = card.cutoff.refer if refer is None else refer
     if cutoff is None:
         raise OptionError("--refer and --rules need a cut-off. Give one with --cutoff.")
-    refer = earlier.refer if options.refer is None and earlier else options.refer
-    rules = (
-        card.rules
-        if options.rules is None
-        else [rule_of(text, rows.columns) for text in options.rules if text]
-    )
+    if options.rules is not None:
+        rules = tuple(rule_of(text, rows.columns) for text in options.rules if text)
     return card.with_cutoff(cutoff, rows, refer, rules)
-
-
-def _policy_lines(card: "Card", rows: "Rows") -> list[str]:
-    from scorecard.card.wording import grade_words
-
-    heading = f"Scorecard {card.fingerprint}, with {card.base_points} base points"
-    grades = [f"Grades: {grade_words(card)}."] if card.grades else []
-    return [heading, *grades, repr(sc.policy(card, rows)) if card.cutoff else "It has no cut-off."]
 
 
 def _folder_and_page(out: Path) -> tuple[Path, Path]:
@@ -257,7 +240,7 @@ def _folder_and_page(out: Path) -> tuple[Path, Path]:
     return out, out / REVIEW
 
 
-def _is_recipe_in_place(given: Path | None, out: Path, recipe: "Recipe") -> bool:
+def _is_recipe_in_place(given: Path | None, out: Path, recipe: "sc.Recipe") -> bool:
     """A recipe that was edited in the output folder is left as it is, so it must describe the new card."""
     from scorecard.card.recipe import resolve_recipe
 
@@ -271,7 +254,7 @@ def _is_recipe_in_place(given: Path | None, out: Path, recipe: "Recipe") -> bool
     return True
 
 
-def _deliver(folder: Path, card: "Card", savers: dict[Path, Saver], results: list[str]) -> None:
+def _deliver(folder: Path, card: "sc.Card", savers: dict[Path, Saver], results: list[str]) -> None:
     has_earlier_card = (folder / CARD).expanduser().exists()
     outdated = [folder / HOLDOUT, folder / REVIEW] if has_earlier_card else []
     _write({folder / CARD: card.save} | savers, outdated, [repr(card), "", *filter(None, results)])

@@ -14,6 +14,7 @@ from scorecard.cli.options import (
     RecipeOptions,
     RecordOptions,
     ReviewOptions,
+    card_path,
 )
 from scorecard.cli.outputs import HOLDOUT, require_apart
 from scorecard.cli.terminal import show, working
@@ -49,7 +50,7 @@ def edit(
     """Edit bins by eye in a browser, and save the recipe, card and report."""
     from scorecard.cli.evidence import held_out_samples, report_options
     from scorecard.cli.holdout import holdout_saver, honest_split, split, without_period
-    from scorecard.cli.inputs import card_path, open_card, rows_to_fit
+    from scorecard.cli.inputs import rows_to_fit
     from scorecard.cli.recipes import without_incumbent
     from scorecard.workbench.editor.server import EditorServer
     from scorecard.workbench.editor.session import Delivery, Session
@@ -62,8 +63,7 @@ def edit(
     require_apart(folder / HOLDOUT, [data])
 
     with working() as progress:
-        progress("Reading")
-        opened = open_card(card_file) if card_file else None
+        opened = sc.load(card_file) if card_file else None
         rows, recipe = rows_to_fit(data, file, options, opened.recipe if opened else None)
         if card_file and opened:
             holdout, parts = honest_split({card_file: opened}, rows, holdout)

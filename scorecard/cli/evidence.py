@@ -1,7 +1,7 @@
 """The samples and texts that a command gives to a review, and the lines that it prints of it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import scorecard as sc
 from scorecard.card.card import Card
@@ -13,9 +13,6 @@ from scorecard.data.frames import Rows
 from scorecard.errors import DataError
 from scorecard.population.holdout import Split
 from scorecard.text import interval
-
-if TYPE_CHECKING:
-    from scorecard.documents.pages import Page
 
 
 def held_out_samples(card: Card, parts: Split, review: ReviewOptions, file: FileOptions) -> dict[str, Rows]:
@@ -34,17 +31,16 @@ def gini_lines(card: Card, fitting: Rows, samples: dict[str, Rows]) -> list[str]
     if not samples:
         return []
     results = sc.validate(card, {"fitting sample": fitting} | samples).samples
-
-    def line(name: str) -> str:
+    lines = []
+    for name in samples:
         result = results[name]
         gini = interval(result.gini, result.gini_low, result.gini_high)
         caveat = f", which {result.overlap_words}" if result.in_sample else ""
-        return f"Gini ({name}): {gini} on {result.rows:,} rows{caveat}"
+        lines.append(f"Gini ({name}): {gini} on {result.rows:,} rows{caveat}")
+    return lines
 
-    return list(map(line, samples))
 
-
-def serious_lines(page: "Page") -> list[str]:
+def serious_lines(page: "sc.Page") -> list[str]:
     return [f"Serious: {found.message}" for found in page.findings or () if found.severity == "high"]
 
 

@@ -1,6 +1,7 @@
 """The command that hands a card to other systems."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,14 +50,13 @@ def export(
     method: Method = "average",
 ) -> None:
     """Write SQL, PMML, a workbook or test rows."""
-    from scorecard.cli.inputs import card_path, open_card
     from scorecard.files.writing import require_writable, write
 
     paths = [*(out or []), *filter(None, [trial_rows])]
     if len({path.expanduser().resolve() for path in paths}) < len(paths):
         raise OptionError("Two outputs have the same name. Give each its own.")
     for path in paths:
-        require_apart(path, [card_path(card)])
+        require_apart(path, [card])
     for path in out or []:
         if path.suffix.lower() not in _EXPORT_FILE.suffixes:
             raise OptionError(
@@ -66,15 +66,12 @@ def export(
         _EXPORT_FILE.require_own(path)
     if trial_rows:
         require_writable(trial_rows, "fingerprint")
-    loaded = open_card(card)
+    loaded = sc.load(card)
     as_text = None if text is None else split_names(text, loaded.inputs)
     renamed = dict(pairs("rename", rename or []))
     shared: dict[str, Any] = {"text": as_text, "rename": renamed, "method": method}
     passed = split_names(columns, [candidate.name for candidate in loaded.candidates])
-
-    def query() -> str:
-        return sc.to_sql(loaded, table, dialect, columns=passed, reasons=reasons, codes=codes, **shared)
-
+    query = partial(sc.to_sql, loaded, table, dialect, columns=passed, reasons=reasons, codes=codes, **shared)
     with all_or_none():
         for path in out or []:
             if path.suffix.lower() == ".xlsx":

@@ -19,8 +19,6 @@ from scorecard.files.overwriting import TextFormat
 if TYPE_CHECKING:
     import pandas as pd
 
-    from scorecard.population.vintages import Vintages
-
 _WINDOW = "outcome_window"
 _STUDY_FILE = TextFormat((".json",), rb'^{"history":".*","options":', lambda content: True)
 
@@ -50,7 +48,7 @@ class Study(msgspec.Struct):
         except (OSError, msgspec.DecodeError) as error:
             raise OptionError(f"--vintages needs the .json file that `vintages` wrote: {error}") from error
 
-    def result(self) -> "Vintages":
+    def result(self) -> "sc.Vintages":
         from scorecard.cli.inputs import read_rows, values_in
 
         rows = read_rows(Path(self.history), self.file)
@@ -91,7 +89,6 @@ def vintages(
     study_file = path.with_suffix(".json")
     _STUDY_FILE.require_own(study_file)
     with working() as progress:
-        progress("Reading")
         result = study.result()
         page = sc.report(result, progress=progress, **stated(record))
         with all_or_none():

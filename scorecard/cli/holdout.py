@@ -7,9 +7,11 @@ from pathlib import Path
 import msgspec
 
 from scorecard.card.card import Card
+from scorecard.card.loading import load
 from scorecard.card.recipe import Recipe
+from scorecard.cli.inputs import rows_to_review
 from scorecard.cli.notation import share_of
-from scorecard.cli.options import HoldoutOptions
+from scorecard.cli.options import FileOptions, HoldoutOptions
 from scorecard.cli.outputs import HOLDOUT, HOLDOUT_FILE, Saver
 from scorecard.data.frames import Rows, find_columns, is_dask
 from scorecard.errors import CardFileError, DataError, OptionError, ScorecardError, warn
@@ -136,6 +138,13 @@ def honest_split(cards: dict[Path, Card], rows: Rows, given: HoldoutOptions) -> 
                 "those did. If they include its fitting sample, the figures flatter it."
             )
     return chosen, parts
+
+
+def opened(card_file: Path, data: Path, file: FileOptions, given: HoldoutOptions) -> tuple[Card, Rows, Split]:
+    """A saved card, a file's rows, and their `honest_split`."""
+    card = load(card_file)
+    rows = rows_to_review(data, file, card)
+    return card, rows, honest_split({card_file: card}, rows, given)[1]
 
 
 def _require_unseen_test(path: Path, card: Card, rows: Rows, chosen: HoldoutOptions, parts: Split) -> None:

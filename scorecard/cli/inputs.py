@@ -10,24 +10,14 @@ from typing import Any
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.card.loading import load
 from scorecard.card.recipe import Recipe
 from scorecard.cli.notation import split_names
 from scorecard.cli.options import FileOptions, RecipeOptions, stated
-from scorecard.cli.outputs import CARD
 from scorecard.cli.recipes import TARGET_VALUES, coded_columns, recipe_of
 from scorecard.data.frames import Rows, partitions
 from scorecard.data.numbers import NumberRule
 from scorecard.files.source import Content, Source
 from scorecard.population.periods import text_counts
-
-
-def card_path(given: Path) -> Path:
-    return given / CARD if given.is_dir() else given
-
-
-def open_card(given: Path) -> Card:
-    return load(card_path(given))
 
 
 def _numbered(frame: pd.DataFrame) -> pd.DataFrame:

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+import scorecard as sc
 from scorecard.errors import OptionError
-
-if TYPE_CHECKING:
-    from scorecard.data.rules import Rule
 
 RULE_FORMS = "'Staff: staff=y,yes', 'Minor: age<18', 'Large: amount>=5000' or, for gaps, 'No income: income='"
 _CONDITION = re.compile(
@@ -66,10 +63,8 @@ def share_of(text: str) -> float:
     return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
-def rule_of(text: str, headers: Iterable[str]) -> "Rule":
+def rule_of(text: str, headers: Iterable[str]) -> "sc.Rule":
     """One of `RULE_FORMS`. Without a name, the condition serves as one."""
-    from scorecard.data.rules import Rule
-
     found = _CONDITION.fullmatch(text.strip())
     limits = {name: number_or_text(found[name]) for name in ("at_least", "below") if found and found[name]}
     if not found or (found["one_of"] is None and not limits):
@@ -78,4 +73,4 @@ def rule_of(text: str, headers: Iterable[str]) -> "Rule":
     if ":" in column and column not in headers:
         name, column = map(str.strip, column.split(":", 1))
     values = [] if found["one_of"] is None else found["one_of"].split(",")
-    return Rule(name, column, values, **limits)  # type: ignore[arg-type]
+    return sc.Rule(name, column, values, **limits)  # type: ignore[arg-type]

@@ -7,15 +7,22 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from scorecard.cli.notation import RULE_FORMS
+from scorecard.cli.outputs import CARD
 
 REPORTS = Path("reports")
+
+
+def card_path(given: Path) -> Path:
+    return given / CARD if given.is_dir() else given
 
 
 def _names(help: str) -> Any:
     return Option(metavar="COLUMNS", help=help)
 
 
-CardFile = Annotated[Path, Argument(metavar="CARD", help="The card.json that fit wrote, or its folder.")]
+CardFile = Annotated[
+    Path, Argument(metavar="CARD", callback=card_path, help="The card.json that fit wrote, or its folder.")
+]
 DataFile = Annotated[
     Path,
     Argument(
@@ -30,7 +37,6 @@ Method = Annotated[
     str,
     Option(help="Reasons are measured from the average applicant, or those at the cutoff: average, cutoff."),
 ]
-Loss = Annotated[float | None, Option(help="The loss on an approved bad loan.")]
 Amount = Annotated[str | None, Option(metavar="COLUMN", help="Gain and loss are shares of this column.")]
 Oversampled = Annotated[
     bool | None, Option("--oversampled", help="These rows oversample bads as the fitting sample did.")
@@ -110,7 +116,7 @@ class ReviewOptions:
     groups: Annotated[list[str] | None, _names("Groups to check for fairness.")] = None
     cutoff: Cutoff = None
     gain: Annotated[float | None, Option(help="The gain on an approved good loan.")] = None
-    loss: Loss = None
+    loss: Annotated[float | None, Option(help="The loss on an approved bad loan.")] = None
     amount: Amount = None
     incumbent: Annotated[
         str | None, Option(metavar="COLUMN", help="The score in use. Write -COLUMN if it rises with risk.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -14,11 +14,11 @@ from scorecard.cli.options import (
     DataFile,
     FileOptions,
     HoldoutOptions,
-    Loss,
     Oversampled,
     PageFile,
     RecordOptions,
     ReviewOptions,
+    card_path,
     stated,
 )
 from scorecard.cli.outputs import CARD, announce, page_path
@@ -38,15 +38,11 @@ def report(
 ) -> None:
     """Write the review of a saved card."""
     from scorecard.cli.evidence import held_out_samples, report_options, serious_lines
-    from scorecard.cli.holdout import honest_split
-    from scorecard.cli.inputs import card_path, open_card, rows_to_review
+    from scorecard.cli.holdout import opened
 
-    path = page_path(out, "review.html", [card_path(card)], [data, *(review.test or [])])
+    path = page_path(out, "review.html", [card], [data, *(review.test or [])])
     with working() as progress:
-        progress("Reading")
-        loaded = open_card(card)
-        rows = rows_to_review(data, file, loaded)
-        _, parts = honest_split({card_path(card): loaded}, rows, holdout)
+        loaded, rows, parts = opened(card, data, file, holdout)
         tests = held_out_samples(loaded, parts, review, file)
         arguments = report_options(rows, review, record)
         page = sc.report(loaded, parts.fitting, tests or None, progress=progress, **arguments)
@@ -71,14 +67,13 @@ def monitor(
 ) -> None:
     """Look for drift and for a loss of ranking or calibration."""
     from scorecard.cli.holdout import recorded_split, rows_to_judge, spelled
-    from scorecard.cli.inputs import card_path, open_card, rows_to_review
+    from scorecard.cli.inputs import rows_to_review
 
-    path = page_path(out, "monitoring.html", [card_path(card)], [data])
+    path = page_path(out, "monitoring.html", [card], [data])
     with working() as progress:
-        progress("Reading")
-        loaded = open_card(card)
-        rows = rows_to_judge(loaded, card_path(card), rows_to_review(data, file, loaded), holdout)
-        if not holdout.holdout and (recorded := recorded_split(loaded, card_path(card), rows)):
+        loaded = sc.load(card)
+        rows = rows_to_judge(loaded, card, rows_to_review(data, file, loaded), holdout)
+        if not holdout.holdout and (recorded := recorded_split(loaded, card, rows)):
             remedy = f"{spelled(recorded[0])} leaves it out."
             warn(f"{data} includes the fitting sample, which flatters the card. {remedy}")
         progress("Measuring")
@@ -101,7 +96,7 @@ def compare(
     order: Annotated[
         list[str] | None, Option(metavar="GRADES", help="A column's grades, from the safest to the riskiest.")
     ] = None,
-    loss: Loss = None,
+    loss: Annotated[float, Option(help="The loss on an approved bad loan.")] = 1.0,
     amount: Amount = None,
     oversampled: Oversampled = None,
     out: PageFile = None,
@@ -111,23 +106,14 @@ def compare(
 ) -> None:
     """Set a challenger beside the champion, on held-out loans."""
     from scorecard.cli.holdout import honest_split
-    from scorecard.cli.inputs import card_path, open_card, rows_to_review
+    from scorecard.cli.inputs import rows_to_review
 
     files = {side: card_path(Path(side)) for side in (champion, challenger) if _names_a_card(side)}
     if not files:
         raise OptionError(f"Neither {champion!r} nor {challenger!r} is a card. Check the paths.")
     path = page_path(out, "comparison.html", list(files.values()), [data])
-    options: dict[str, Any] = {
-        "cutoff": cutoff and number_or_text(cutoff),
-        "other_cutoff": other_cutoff and number_or_text(other_cutoff),
-        "order": order and split_names(order, []),
-        "loss": loss,
-        "amount": amount,
-        "oversampled": oversampled,
-    }
     with working() as progress:
-        progress("Reading")
-        cards = {side: open_card(card_file) for side, card_file in files.items()}
+        cards = {side: sc.load(card_file) for side, card_file in files.items()}
         rows = rows_to_review(data, file, *cards.values())
         _, parts = honest_split({files[side]: card for side, card in cards.items()}, rows, holdout)
         progress("Comparing")
@@ -135,7 +121,12 @@ def compare(
             cards.get(champion, champion),
             cards.get(challenger, challenger),
             rows if parts.test is None else parts.test,
-            **{name: value for name, value in options.items() if value is not None},
+            cutoff and number_or_text(cutoff),
+            other_cutoff and number_or_text(other_cutoff),
+            loss=loss,
+            amount=amount,
+            order=order and split_names(order, []),
+            oversampled=oversampled,
         )
         sc.report(result, progress=progress, **stated(record)).save(path)
     show(result)
@@ -160,13 +151,10 @@ def _study(
     study: Callable[..., object], card: Path, data: Path, holdout: HoldoutOptions, file: FileOptions
 ) -> None:
     """Print a study that refits the card's recipe, and so must leave its test rows alone."""
-    from scorecard.cli.holdout import honest_split
-    from scorecard.cli.inputs import card_path, open_card, rows_to_review
+    from scorecard.cli.holdout import opened
 
     with working() as progress:
-        progress("Reading")
-        loaded = open_card(card)
-        _, parts = honest_split({card_path(card): loaded}, rows_to_review(data, file, loaded), holdout)
+        loaded, _, parts = opened(card, data, file, holdout)
         progress("Refitting")
         result = study(loaded, parts.fitting)
     show(result)

@@ -39,14 +39,12 @@ def score(
 ) -> None:
     """Add score, decision and reasons to each row."""
     from scorecard.cli.batches import scored_parts
-    from scorecard.cli.inputs import card_path, open_card
     from scorecard.files.writing import require_writable, write_parts
 
-    require_apart(out, [card_path(card), data])
+    require_apart(out, [card, data])
     require_writable(out, r"(card_)*reason_(code_)?[0-9]")
     with working() as progress:
-        progress("Reading")
-        parts = scored_parts(open_card(card), data, file, method, codes, cautions, out_of_range, progress)
+        parts = scored_parts(sc.load(card), data, file, method, codes, cautions, out_of_range, progress)
         rows = write_parts(parts, out)
     show(f"Wrote {out} with {rows:,} scored row{'s' * (rows != 1)}")
 
@@ -70,15 +68,11 @@ def explain(
 ) -> None:
     """Write the page that explains one applicant's score."""
     from scorecard.cli.applicants import find_applicant
-    from scorecard.cli.inputs import card_path, open_card
 
-    path = page_path(out, "applicant.html", [card_path(card)], [data])
-    with working() as progress:
-        progress("Reading")
-        loaded = open_card(card)
-        applicant = find_applicant(
-            loaded, card_path(card), data, file, holdout, row, where or [], declined, cutoff
-        )
+    path = page_path(out, "applicant.html", [card], [data])
+    with working():
+        loaded = sc.load(card)
+        applicant = find_applicant(loaded, card, data, file, holdout, row, where or [], declined, cutoff)
         result = sc.applicant(loaded, applicant, cutoff)
         who = result.who or f"row {applicant.index[0]:,} of {data.name}"
         sc.explanation(loaded, applicant, cutoff, who=who, **stated(record)).save(path)

@@ -64,5 +64,5 @@ def working() -> Iterator[Progress]:
     from rich.text import Text
 
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    with console.status(Text("Starting"), spinner="line") as status:
+    with console.status(Text("Reading"), spinner="line") as status:
         yield lambda stage: status.update(Text(_printable(stage)))

@@ -14,7 +14,7 @@ from scorecard.card.placement import Placed, Placement
 from scorecard.card.policy import DECISIONS, Cutoff, Decision, grade_positions
 from scorecard.card.ranges import fitted_words, ordinary_numbers
 from scorecard.card.reasons import MOST_REASONS, Method, ranked_variables, shortfalls
-from scorecard.card.uncertainty import log_odds_error
+from scorecard.card.uncertainty import probability_bounds
 from scorecard.card.unseen import announce_unseen, value_text
 from scorecard.data.categories import category_text
 from scorecard.data.frames import Rows, as_frame, select
@@ -23,7 +23,6 @@ from scorecard.data.rules import Rule
 from scorecard.decisions.cutoffs import stated_cutoff
 from scorecard.decisions.remedy import Move, smallest_change
 from scorecard.errors import DataError, require_choice
-from scorecard.logistic.inference import Z_95
 from scorecard.logistic.loss import sigmoid
 from scorecard.population.segments import column_names
 from scorecard.text import lines, quoted, shown, signed
@@ -301,8 +300,7 @@ def applicant(
     placement = card.place(frame)
     announce_unseen(placement.unseen(frame), card.recipe.unseen)
     score, log_odds = int(placement.score()[0]), placement.log_odds()
-    margin = Z_95 * log_odds_error(card, placement)[0]
-    probability, low, high = sigmoid(log_odds + np.array([0, -margin, margin])).tolist()
+    [[probability, low, high]] = probability_bounds(card, placement).tolist()
     rules = tuple(rule for rule, [is_met] in zip(card.rules, card.rules_met(frame)) if is_met)
     remedy, moves = ("rule", ()) if rules else _remedy(card, placement, names, lowest)
     return Applicant(

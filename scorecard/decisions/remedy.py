@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +58,9 @@ def _open_part(card: Card, feature: Feature, bin: Bin) -> Bin | None:
     return Bin("range", None if math.isinf(low) else low, None if math.isinf(high) else high)
 
 
-def _bin_moves(card: Card, placed: Placed, points: int) -> Iterator[Move]:
+def _bin_moves(card: Card, placed: Placed) -> Iterator[Move]:
     feature, own = placed.feature, int(placed.codes[0])
+    points = feature.points[own]
     is_in_order = feature.binning.kind != "nominal" and own in feature.ordinary_bins
     for index in feature.ordinary_bins:
         if part := _open_part(card, feature, feature.binning.bins[index]):
@@ -84,12 +86,12 @@ def _short_values(feature: Feature, slope: Slope, start: float, points: int, nee
     return sorted({min(max(round(value, digits), slope.lowest), slope.highest) for value in values.tolist()})
 
 
-def _slope_moves(card: Card, placed: Placed, points: int, need: int) -> Iterator[Move]:
+def _slope_moves(card: Card, placed: Placed, need: int) -> Iterator[Move]:
     feature, slope = placed.feature, placed.feature.slope
     assert slope and placed.distance is not None
     if not slope.points or not slope.spread:
         return
-    is_on_slope = placed.codes[0] == 0
+    points, is_on_slope = int(placed.points()[0]), placed.codes[0] == 0
     start = slope.centre + float(placed.distance[0]) if is_on_slope else slope.mean
     values = _short_values(feature, slope, start, points, need)
     for value, is_declined in zip(values, _is_declined(card, feature.name, values)):
@@ -99,31 +101,17 @@ def _slope_moves(card: Card, placed: Placed, points: int, need: int) -> Iterator
             yield Move(feature.name, number_text(value), value, gain, movement, words)
 
 
-def _gainful_moves(card: Card, placed: Placed, need: int) -> list[Move]:
-    points = int(placed.points()[0])
-    moves = (
-        _slope_moves(card, placed, points, need) if placed.feature.slope else _bin_moves(card, placed, points)
-    )
-    return [move for move in moves if move.points_gain > 0]
-
-
-class _Route(NamedTuple):
-    moves: tuple[Move, ...] = ()
-
-    @property
-    def cost(self) -> tuple[int, float]:
-        return len(self.moves), sum(move.movement for move in self.moves)
+def _cost(moves: tuple[Move, ...]) -> tuple[int, float]:
+    return len(moves), sum(move.movement for move in moves)
 
 
 def smallest_change(card: Card, variables: Sequence[Placed], need: int) -> tuple[Move, ...] | None:
     """Exact, by dynamic programming over the points gained. None if `need` points are out of reach."""
-    cheapest = {0: _Route()}
+    cheapest: dict[int, tuple[Move, ...]] = {0: ()}
     for placed in variables:
-        moves = _gainful_moves(card, placed, need)
-        for gained, earlier in list(cheapest.items()):
-            for move in moves:
-                total = min(gained + move.points_gain, need)
-                plan = _Route((*earlier.moves, move))
-                if total not in cheapest or plan.cost < cheapest[total].cost:
-                    cheapest[total] = plan
-    return cheapest[need].moves if need in cheapest else None
+        moves = _slope_moves(card, placed, need) if placed.feature.slope else _bin_moves(card, placed)
+        gainful = [move for move in moves if move.points_gain > 0]
+        for (gained, earlier), move in product(list(cheapest.items()), gainful):
+            total, plan = min(gained + move.points_gain, need), (*earlier, move)
+            cheapest[total] = min(cheapest.get(total, plan), plan, key=_cost)
+    return cheapest.get(need)

@@ -111,10 +111,6 @@ def _page(
     return Page(title, sealed(html), variables.get("findings"), document, house)
 
 
-def _title(card: Card | None, name: str | None) -> str:
-    return name or (f"Scorecard for {card.target.name}" if card else "Repayment history")
-
-
 def _read_commentary(commentary: Mapping[str, str]) -> dict[str, list[Element]]:
     if not isinstance(commentary, Mapping) or not all(isinstance(text, str) for text in commentary.values()):
         raise OptionError("commentary maps sections to text, as in commentary={'summary': '...'}.")
@@ -226,7 +222,8 @@ def report(
     """
     house, written = House.at(templates), _read_commentary(commentary or {})
     subject = judging_card(card) if isinstance(card, Comparison) else getattr(card, "card", card)
-    about = About(_title(subject if isinstance(subject, Card) else None, name), owner, purpose, population)
+    title = f"Scorecard for {subject.target.name}" if isinstance(subject, Card) else "Repayment history"
+    about = About(name or title, owner, purpose, population)
     measuring: dict[str, Any] = {"by": by, "groups": groups, "incumbent": incumbent, "cutoff": cutoff}
     measuring |= {"amount": amount, "grades": grades, "oversampled": oversampled}
     if isinstance(card, Monitoring | Comparison | Vintages):
