@@ -5,7 +5,7 @@ the fitted range or off scale, and honest applicants would hardly ever be so man
 """
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -32,17 +32,6 @@ _THINNING = _UNUSUAL / 0.5
 """The first step leads from half of the applicants to a hundredth. Each further one is taken to do alike."""
 _ROWS_LOOKED_AT = 10_000
 _IF_RIGHT = ' If the values are right, say so with out_of_range="allow".'
-
-
-class RangeCounts(NamedTuple):
-    values: int
-    outside: int
-    nonzero: int
-    off_scale: int
-
-    @property
-    def is_mostly_off_scale(self) -> bool:
-        return self.off_scale >= 20 and 2 * self.off_scale > self.nonzero
 
 
 def ordinary_numbers(binning: Binning, column: Column) -> Floats:
