@@ -8,6 +8,7 @@ import pandas as pd
 
 from scorecard.blocks.passes import add
 from scorecard.card.card import Card
+from scorecard.card.cautions import announce_unnamed
 from scorecard.card.ranges import announce_far_out, refuse_other_units
 from scorecard.card.unseen import announce_unseen
 from scorecard.cli.inputs import scoring_parts
@@ -64,6 +65,8 @@ def scored_parts(
         placement = card.place(rows)
         unseen = add(unseen, placement.unseen(rows))
         far_out = add(far_out, placement.far_out())
+        if len(rows) == 1 and not cautions:
+            announce_unnamed(placement, rows)
         results = card.assess_placed(placement, rows, method, codes, cautions)
         yield _side_by_side(card, cells, results.set_axis(rows.index))
     announce_unseen(unseen, card.recipe.unseen)

@@ -267,6 +267,7 @@ def explanation(
     who: str | None = None,
     name: str | None = None,
     owner: str | None = None,
+    purpose: str | None = None,
     templates: PathLike | None = None,
 ) -> Page:
     """One page on one applicant: the score, what made it, the reasons and what would reach the cut-off.
@@ -281,8 +282,8 @@ def explanation(
         The lowest approved score. By default the card's.
     who : str, optional
         Whose page it is. By default, an identifier found in the row.
-    name, owner : str, optional
-        The page's title, and the card's owner for a house template.
+    name, owner, purpose : str, optional
+        The page's title, and the card's owner and purpose for a house template.
     templates : str or path, optional
         A house style, as for `report`.
 
@@ -298,6 +299,6 @@ def explanation(
     True
     """
     house, result = House.at(templates), applicant(card, row, cutoff, who=who)
-    variables = {"card": card, "result": result, "owner": owner}
+    variables = {"card": card, "result": result, "owner": owner, "purpose": purpose}
     title = name or "Score and reasons"
     return _page("explanation", title, applicant_sections(result), house, variables)

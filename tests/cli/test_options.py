@@ -143,6 +143,21 @@ def test_one_row_far_out_is_scored_with_a_word(cli, book, card):
     assert "Check its unit" in cli("explain a one.csv").out
 
 
+def test_a_lone_row_with_an_unnamed_category_is_told_of(cli, book):
+    rare = book["home"].where(book.index >= 120, [f"rare {row // 4}" for row in book.index])
+    book.assign(home=rare).to_csv("loans.csv", index=False)
+    cli("fit loans.csv --target bad --no-report --variables home")
+    book[:1].assign(home="boat").to_csv("one.csv", index=False)
+    assert "'home' is 'boat', which was rare or never seen" in cli("score reports one.csv").err
+
+
+def test_an_applicants_page_gives_a_house_template_the_record(cli, card):
+    Path("house").mkdir()
+    Path("house/explanation.html").write_text("{{ owner }} for {{ purpose }}")
+    cli("explain a loans.csv --row 1 --templates house --owner Risk --purpose cars")
+    assert Path("a/applicant.html").read_text(encoding="utf-8").startswith("Risk for cars")
+
+
 def test_a_value_may_hold_an_equals_sign(cli, book):
     book.assign(band=book["age"].lt(40).map({True: "<=39", False: ">=40"})).to_csv("loans.csv", index=False)
     flags = "--ordered band=<=39,>=40 --labels Band=Age>=40 --set-points band:>=40=0"
