@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 
 Progress = Callable[[str], object]
 
@@ -37,15 +37,9 @@ def tolerate_any_text() -> None:
 @contextmanager
 def plain_warnings(reworded: Callable[[str], str]) -> Iterator[None]:
     """Each distinct warning once, on one line, without a place in the source."""
-    told: set[str] = set()
-
-    def tell_once(message: Warning | str, *place: object, **more: object) -> None:
-        if str(message) not in told:
-            told.add(str(message))
-            tell(f"Warning: {reworded(str(message))}")
-
+    tell_once = cache(tell)
     with warnings.catch_warnings():
-        warnings.showwarning = tell_once
+        warnings.showwarning = lambda message, *place, **more: tell_once(f"Warning: {reworded(str(message))}")
         yield
 
 
