@@ -65,7 +65,9 @@ function makeScorer(card) {
     const range = variable.cuts.filter((cut) => cut <= number).length;
     const part = variable.slope ? onSlope(variable, number) : inBin(variable, range);
     const isOutside = variable.fittedRange && number !== held(number, ...variable.fittedRange);
-    return isOutside ? { caution: `outside the ${variable.fittedWords} seen in fitting`, ...part } : part;
+    if (isOutside) return { caution: `outside the ${variable.fittedWords} seen in fitting`, ...part };
+    const isTiny = number > 0 && number < variable.tiny && !Number.isInteger(number);
+    return isTiny ? { caution: "a small fraction, where fitting saw only whole numbers", ...part } : part;
   }
 
   function place(variable, lookup, typed) {

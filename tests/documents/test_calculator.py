@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import scorecard as sc
-from tests.documents.test_browsers import LAYOUT_FAULTS, PHONE, firefox  # noqa: F401
+from tests.documents.test_browsers import LAYOUT_FAULTS, PHONE
 from tests.support import loans
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::scorecard.errors.ScorecardWarning")]
@@ -207,8 +207,8 @@ def test_printing_keeps_what_was_typed(card, report, show):
     assert boxes(page, card)["late"].is_visible()
 
 
-def test_firefox_shows_the_score_of_the_values_that_a_reload_keeps(card, report, firefox, tmp_path):  # noqa: F811
-    firefox.open(report.save(tmp_path / "page.html"), PHONE)
+def test_firefox_shows_the_score_of_the_values_that_a_reload_keeps(card, report, firefox, tmp_path):
+    firefox.open(report.save(tmp_path / "page.html").as_uri(), PHONE)
     firefox.evaluate(f"document.getElementById('value-{card.inputs.index('late') + 1}').value = '5'")
     firefox.send("browsingContext.reload", context=firefox.tab, wait="complete")
     score, *values = firefox.evaluate(
@@ -229,3 +229,14 @@ def test_the_applicant_s_page_leads_with_whose_it_is_and_what_is_unknown(card, r
     assert "row 30" in page.inner_text("main")
     assert "income: from 5,000 to" in page.inner_text("main")
     assert page.evaluate(LAYOUT_FAULTS) == []
+
+
+def test_the_calculator_doubts_the_same_numbers_as_the_applicant_s_page(show):
+    rng = np.random.default_rng(0)
+    used = rng.integers(0, 101, 3000)
+    rows = pd.DataFrame({"used": used, "bad": rng.random(3000) < 0.05 + used / 300})
+    card, values = sc.fit(rows, "bad"), [0, 0.45, 45, 45.5, 450, -1]
+    results = show(sc.report(card, rows)).evaluate(ASSESS_ALL, [[str(value)] for value in values])
+    doubted = ["caution" in result["fields"][0] for result in results]
+    assert doubted == [bool(sc.applicant(card, {"used": value}).cautions) for value in values]
+    assert doubted == [False, True, False, False, True, True]
