@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from scorecard.card.feature import POINTS_LIMIT, Slope
-from scorecard.export.branches import Branch
+from scorecard.export.branches import Branch, Lookup
 from scorecard.export.sql import layout, literals
+from scorecard.export.sql.stages import Stages
 from scorecard.export.sql.whens import When, Whens
 
 Result = Callable[[Branch], str]
@@ -15,22 +16,20 @@ _LARGEST = 1e100
 """Some engines raise an error where a product leaves the range of a double."""
 
 
-class Case:
-    """The CASE of these `whens`, whose points go in the column `name`."""
+class Case(Whens):
+    """The CASE of a lookup's tests, whose points go in the column `name`."""
 
-    def __init__(self, whens: Whens, name: str) -> None:
-        self.whens = whens
-        self.name = name
-        self.lookup = whens.lookup
-        self._engine = whens.engine
+    def __init__(self, lookup: Lookup, stages: Stages, wanted_name: str) -> None:
+        super().__init__(lookup, stages)
+        self.name = stages.new_name(wanted_name)
 
     @property
     def may_refuse(self) -> bool:
-        return any(_scored(when) is None for when in (*self.whens.tests, self.whens.otherwise))
+        return any(_written(when, self._points) == "NULL" for when in (*self.tests, self.otherwise))
 
     def table(self, title: str) -> str:
         """The points, with a line per bin."""
-        shown = [when for when in self.whens.tests if not when.is_respelling]
+        shown = [when for when in self.tests if not when.is_respelling]
         width = max((len(when.test) for when in shown if len(when.test) <= _ALIGNED_UP_TO), default=0)
 
         def line(start: str, when: When) -> list[str]:
@@ -40,17 +39,17 @@ class Case:
         lines = [f"CASE {literals.comment(title)}"]
         for when in shown:
             lines += line(f"WHEN {when.test:<{width}} THEN", when)
-        if respelled := self.whens.tests[len(shown) :]:
+        if respelled := self.tests[len(shown) :]:
             again = [f"WHEN {when.test} THEN {_written(when, self._points)}" for when in respelled]
             lines.append("  " + literals.comment("The same in other spellings:"))
             lines += layout.lines(layout.BREAK.join(again), 2)
-        lines += line("ELSE".ljust(len("WHEN  THEN") + width), self.whens.otherwise)
+        lines += line("ELSE".ljust(len("WHEN  THEN") + width), self.otherwise)
         return layout.NEW_LINE.join([*lines, "END"])
 
     def by_tests(self, result: Result) -> str:
         """Another result, from the same tests."""
-        choices = [(when.test, _written(when, result)) for when in self.whens.tests]
-        return layout.case(choices, _written(self.whens.otherwise, result))
+        choices = [(when.test, _written(when, result)) for when in self.tests]
+        return layout.case(choices, _written(self.otherwise, result))
 
     def by_points(self, result: Result) -> str | None:
         """Another result from the column of points, if they settle it and that saves listing texts again."""
@@ -63,7 +62,7 @@ class Case:
         return layout.case([pair for pair in pairs if pair[1] != "NULL"], of=self.name)
 
     def shift(self, branch: Branch) -> str:
-        constant = literals.double(self._engine, branch.log_odds)
+        constant = literals.double(self.engine, branch.log_odds)
         if branch.slope is None:
             return constant
         return f"{constant} + {self._sloped(branch.slope.log_odds, branch.slope)}"
@@ -72,12 +71,12 @@ class Case:
         if branch.slope is None:
             return str(branch.points)
         exact = f"{self._sloped(branch.slope.points, branch.slope)} + 0.5"
-        whole = "SIGNED" if self._engine.dialect == "mysql" else "INT"
+        whole = "SIGNED" if self.engine.dialect == "mysql" else "INT"
         sloped = f"CAST(FLOOR({self._held(exact, POINTS_LIMIT, branch.slope)}) AS {whole})"
         return f"{branch.points} + {sloped}" if branch.points else sloped
 
     def _sloped(self, per_unit: float, slope: Slope) -> str:
-        engine, x = self._engine, self.whens.number
+        engine, x = self.engine, self.number
         if not self.lookup.is_text:
             x = engine.as_printed.format(x=x)
         centre = f"{'-' if slope.centre >= 0 else '+'} {literals.exact_number(engine, abs(slope.centre))}"
@@ -85,13 +84,8 @@ class Case:
 
     def _held(self, x: str, limit: float, slope: Slope) -> str:
         """Between -limit and limit, which only a slope without ends can pass."""
-        return x if slope.stops else layout.held(x, literals.exact_number(self._engine, limit))
-
-
-def _scored(when: When) -> Branch | None:
-    return None if when.branch is None or when.branch.points is None else when.branch
+        return x if slope.stops else layout.held(x, literals.exact_number(self.engine, limit))
 
 
 def _written(when: When, result: Result) -> str:
-    branch = _scored(when)
-    return "NULL" if branch is None else result(branch)
+    return "NULL" if when.branch is None or when.branch.points is None else result(when.branch)

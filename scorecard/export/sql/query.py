@@ -6,7 +6,6 @@ from operator import attrgetter
 from scorecard.card.card import Card
 from scorecard.card.reasons import Method
 from scorecard.errors import OptionError
-from scorecard.export.branches import Lookup
 from scorecard.export.lookups import Lookups, checked_renames, fingerprints, lookups_of, policy_results
 from scorecard.export.naming import as_names
 from scorecard.export.sql import layout, literals, results
@@ -14,7 +13,6 @@ from scorecard.export.sql.cases import Case
 from scorecard.export.sql.engines import Engine, engine_for
 from scorecard.export.sql.reasons import ReasonStages, reason_columns
 from scorecard.export.sql.stages import Field, Item, Stages
-from scorecard.export.sql.whens import Whens
 
 _INPUT_NOTES = {
     "tidy": "For rows that spell a category otherwise: in small letters, and trimmed of any kind of space.\n"
@@ -119,18 +117,11 @@ class _Query:
         self._passed = [literals.quoted(engine, name) for name in passed]
         read = {name.casefold() if engine.ignores_case else name: name for name in passed + lookups.columns}
         self._read = [literals.quoted(engine, name) for name in read.values()]
-        self._variables = [self._case(own, f"points_{own.column}") for own in lookups.variables]
-        self._rules = [self._case(own, f"rule_{at}") for at, own in enumerate(lookups.rules, start=1)]
+        self._variables = [Case(own, stages, f"points_{own.column}") for own in lookups.variables]
+        self._rules = [Case(own, stages, f"rule_{at}") for at, own in enumerate(lookups.rules, start=1)]
         self._cases = self._variables + self._rules
         self._log_odds = stages.new_name("log_odds")
         self._score = stages.own_name("score")
-
-    def _case(self, lookup: Lookup, wanted_name: str) -> Case:
-        def new_name(role: str) -> str:
-            return self._stages.new_name(f"{role}_{lookup.column}")
-
-        whens = Whens(self._engine, lookup, literals.quoted(self._engine, lookup.column), new_name)
-        return Case(whens, self._stages.new_name(wanted_name))
 
     def write(self, prefixes: list[str], method: Method) -> str:
         """`prefixes` say which columns of reasons are wanted, if any."""
@@ -156,12 +147,12 @@ class _Query:
 
     def _heading(self) -> str:
         title = f"{fingerprints(self._card)}, for {self._engine.title}. The probability is that of bad."
-        notes = sorted({note for case in self._cases for note in case.whens.notes})
+        notes = sorted({note for case in self._cases for note in case.notes})
         return "".join(literals.comment(line) + "\n" for line in (title, *notes))
 
     def _add_inputs(self) -> list[Field]:
         """Add the stages that read the table. Returns the inputs that must wait for the stage of points."""
-        inputs = [each for case in self._cases for each in case.whens.inputs]
+        inputs = [each for case in self._cases for each in case.inputs]
         notes = dict(_INPUT_NOTES)
         waiting = []
         by_depth: dict[int, list[Item]] = {0: [self._read or Field(self._stages.new_name("nothing"), "0")]}

@@ -1,8 +1,8 @@
 """The stages of a query that rank an applicant's decline reasons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from scorecard.card.card import Card
 from scorecard.card.feature import LEAST_SHORTFALL
@@ -17,8 +17,7 @@ WORDINGS = {"reason": "text", "reason_code": "code"}
 """How the columns of the result begin, and the part of a `Reason` that they hold."""
 
 
-@dataclass(frozen=True)
-class _Contender:
+class _Contender(NamedTuple):
     """A variable that can be a reason. `in_gap`, `shortfall` and the `wordings` are columns."""
 
     case: Case

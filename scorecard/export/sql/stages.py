@@ -72,17 +72,14 @@ class Stages:
         )
 
     def _count_columns(self, items: Sequence[Item]) -> None:
-        self._width = sum(map(self._columns_in, items))
+        kept = [name for item in items if not isinstance(item, Field) for name in item]
+        made = sum(isinstance(item, Field) for item in items)
+        self._width = made + (self._width if "*" in kept else len(kept))
         if self._width > self.engine.most_columns:
             raise OptionError(
                 f"The query needs {self._width:,} columns, and {self.engine.title} allows "
                 f"{self.engine.most_columns:,}. Pass fewer through, or fit with max_variables=."
             )
-
-    def _columns_in(self, item: Item) -> int:
-        if isinstance(item, Field):
-            return 1
-        return self._width if "*" in item else len(item)
 
 
 def _select(items: Sequence[Item], indent: int) -> list[str]:

@@ -1,6 +1,5 @@
 """One variable or rule in SQL: the steps that read its column, and the tests that find its branch."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,8 +10,8 @@ from scorecard.export.branches import Branch, Lookup, must_be_single, stray_sing
 from scorecard.export.letter_case import small_spellings
 from scorecard.export.sql import literals, number_text
 from scorecard.export.sql.category_text import tidying_steps
-from scorecard.export.sql.engines import Engine
 from scorecard.export.sql.layout import is_among
+from scorecard.export.sql.stages import Stages
 
 _SIGN_NOTE = "The + and the test against 9e999, which is infinity, keep text from passing for a number."
 _TYPED_NOTE = "COALESCE(0.7, x) is 0.7 in the type of x, so that a REAL that shows 0.7 is not under 0.7."
@@ -39,20 +38,16 @@ class When(NamedTuple):
 
 
 class Whens:
-    """The `tests` in order and what holds `otherwise`, with the `inputs` that they read.
+    """The `tests` in order and what holds `otherwise`, with the `inputs` that they read."""
 
-    `column` is the table's, quoted. `new_name` gives an unused, quoted name for a role such as "tidy".
-    """
-
-    def __init__(self, engine: Engine, lookup: Lookup, column: str, new_name: Callable[[str], str]) -> None:
+    def __init__(self, lookup: Lookup, stages: Stages) -> None:
         self.lookup = lookup
         self.inputs: list[InputStep] = []
         self.notes: set[str] = set()
         """What a reader needs to be told about the tests."""
-        self.engine = engine
-        self._column = column
-        self.number = column
-        self._new_name = new_name
+        self.engine = stages.engine
+        self._column = self.number = literals.quoted(self.engine, lookup.column)
+        self._stages = stages
         self.otherwise = When("", None)
         if lookup.number_rule is None:
             self.tests = self._category_whens()
@@ -62,8 +57,9 @@ class Whens:
             self.tests = self._number_whens()
 
     def _add_input(self, depth: int, role: str, expression: str, is_rare: bool = False) -> str:
-        self.inputs.append(InputStep(depth, role, self._new_name(role), expression, is_rare))
-        return self.inputs[-1].name
+        name = self._stages.new_name(f"{role}_{self.lookup.column}")
+        self.inputs.append(InputStep(depth, role, name, expression, is_rare))
+        return name
 
     def _tidy(self) -> str:
         x = f"t.{self._column}"
