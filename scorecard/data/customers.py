@@ -18,10 +18,10 @@ _WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,17})$"
 def value_hashes(column: Column) -> tuple[Hashes, Flags]:
     """A hash of each row's value, in which `7`, `7.0` and `"7"` agree, and which rows are gaps."""
     if column.dtype.kind in "iu":
-        return _of_numbers(column.to_numpy(dtype=np.int64, na_value=0)), column.isna().to_numpy()
+        return pd.util.hash_array(column.to_numpy(dtype=np.int64, na_value=0)), column.isna().to_numpy()
     if column.dtype.kind == "f":
         values = column.to_numpy(dtype=np.float64, na_value=np.nan)
-        return _of_numbers(_as_whole(values)), np.isnan(values)
+        return pd.util.hash_array(_as_whole(values)), np.isnan(values)
     if column.dtype.kind in "mM":
         return np.array(pd.util.hash_pandas_object(column, index=False), np.uint64), column.isna().to_numpy()
     levels = levels_of(column)
@@ -37,16 +37,12 @@ def _as_whole(values: Floats) -> NDArray[np.int64]:
     return np.where(whole == values, whole, bits << 32)
 
 
-def _of_numbers(numbers: NDArray[np.int64]) -> Hashes:
-    return np.asarray(pd.util.hash_array(numbers))
-
-
 def _of_texts(texts: pa.Array) -> tuple[Hashes, Flags]:
     texts = pc.replace_substring_regex(pc.utf8_trim(texts, OUTER_SPACES), WHOLE_WITH_POINT, r"\1")
     is_number = np.asarray(pc.match_substring_regex(texts, _WHOLE_NUMBER), dtype=bool)
     words = pc.filter(texts, ~is_number).to_numpy(zero_copy_only=False)
     hashes = np.empty(len(texts), dtype=np.uint64)
-    hashes[is_number] = _of_numbers(pc.filter(texts, is_number).cast(pa.int64()).to_numpy())
+    hashes[is_number] = pd.util.hash_array(pc.filter(texts, is_number).cast(pa.int64()).to_numpy())
     hashes[~is_number] = pd.util.hash_array(words, categorize=False)
     return hashes, np.asarray(pc.equal(texts, ""), dtype=bool)
 

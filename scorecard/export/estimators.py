@@ -22,7 +22,7 @@ from scorecard.fitting.fit import fit
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-    from sklearn.utils import ClassifierTags
+    from sklearn.utils import ClassifierTags, check_consistent_length
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
@@ -105,10 +105,7 @@ class _CardEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _checked_weights(self, sample_weight: ArrayLike, labels: NDArray[Any]) -> Floats:
         weights: Floats = column_or_1d(sample_weight, dtype=np.float64)
-        if len(weights) != len(labels):
-            raise DataError(
-                f"There are {len(weights):,} weights for {len(labels):,} rows. Give one for each."
-            )
+        check_consistent_length(weights, labels)
         for label in self.classes_.tolist():
             if not weights[labels == label].any():
                 raise DataError(f"Every weight of the class {label!r} is zero. Give some a positive weight.")

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from scorecard.card.card import Card
 from scorecard.card.feature import Feature, Slope
 from scorecard.card.options import Reason
-from scorecard.card.reasons import Method
 from scorecard.data.categories import category_key, number_text
 from scorecard.data.rules import Rule
 from scorecard.errors import OptionError, require_choice
@@ -48,11 +47,6 @@ def lookups_of(
 def tie_breaks(card: Card) -> list[float]:
     """Added to the variables' shortfalls, these rank equal ones in the card's order on any engine."""
     return [rank * _TIE_BREAK for rank in range(len(card.features), 0, -1)]
-
-
-def ranking_baselines(card: Card, method: Method) -> list[float]:
-    """The baselines of the reasons, with their tie breaks."""
-    return [round(baseline + tie, 8) for baseline, tie in zip(card.baseline(method), tie_breaks(card))]
 
 
 def policy_results(card: Card) -> list[str]:

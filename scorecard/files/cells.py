@@ -151,14 +151,15 @@ class Conversion:
         return bool(self.separator == "," and has_thousands) or _own_mark(name, texts) == "."
 
 
-def may_contain(texts: pa.Array, characters: bytes) -> bool:
-    """Search the bytes behind the texts, which is many times quicker than a search of each text."""
-    content = bytes(texts.buffers()[2] or b"")
-    return any(character in content for character in characters)
+def may_contain(column: pa.Array, characters: bytes) -> bool:
+    """Search the bytes behind any texts, which is many times quicker than a search of each text."""
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    contents = (bytes(own.buffers()[2] or b"") for own in chunks if pa.types.is_large_string(own.type))
+    return any(character in content for content in contents for character in characters)
 
 
 def _warn_of_lookalikes(name: str, texts: pa.ChunkedArray) -> None:
-    if any(may_contain(chunk, b"\xa0") for chunk in texts.chunks):
+    if may_contain(texts, b"\xa0"):
         distinct = pc.unique(pc.utf8_trim_whitespace(texts))
         odd = distinct.filter(pc.match_substring(distinct, "\xa0"))
         if twins := odd.filter(pc.is_in(pc.replace_substring(odd, "\xa0", " "), distinct)).to_pylist():

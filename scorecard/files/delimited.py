@@ -138,8 +138,7 @@ def _body(data: Bytes, start: int, separator: str, width: int, fractions: set[in
         _refuse_stray_quotes(data, start, separator)
         grid = parse(set(), set_aside)
         _refuse_all_but_notes(odd_rows, data, separator)
-    texts = (chunk for column in grid.columns if column.type != pa.float64() for chunk in column.chunks)
-    if is_quoted and any(may_contain(chunk, b"\r\n") for chunk in texts):
+    if is_quoted and any(may_contain(column, b"\r\n") for column in grid.columns):
         _refuse_stray_quotes(data, start, separator)
     return grid
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.dataset as ds
 
 from scorecard.data.categories import natural_key
 from scorecard.data.frames import as_frame
@@ -27,6 +25,8 @@ _WHOLE_OR_GAP = re.compile(r"0|-?[1-9][0-9]{0,14}|__HIVE_DEFAULT_PARTITION__")
 
 def parquet_dataset(path: Path) -> Any:
     """A file, or a folder's files in order, with every column that any of them has."""
+    import pyarrow.dataset as ds
+
     for folder in (path, *path.parents) if path.is_dir() else ():
         if any((folder / log).is_dir() for log in _TABLE_LOGS):
             raise DataError(
@@ -68,47 +68,42 @@ def read_parquet(path: Path) -> pd.DataFrame:
     return frame.reset_index(drop=True)
 
 
-@dataclass(frozen=True)
 class Folder:
     """Pieces of whole row groups, with Arrow types. Rows are numbered from 1, across the pieces."""
 
-    schema: pa.Schema
-    stored_names: dict[str, str]
-    pieces: list[list[Any]]
-    first_rows: list[int]
-
-    @classmethod
-    def at(cls, path: Path) -> "Folder":
+    def __init__(self, path: Path) -> None:
         dataset = parquet_dataset(path)
-        stored = [name for name in dataset.schema.names if not _UNNAMED_INDEX.fullmatch(name)]
+        self.schema = dataset.schema
+        stored = [name for name in self.schema.names if not _UNNAMED_INDEX.fullmatch(name)]
         if not stored:
             raise DataError("It holds no table. Check the path.")
-        pieces: list[list[Any]] = [[]]
+        self.stored_names = dict(zip(column_names(stored), stored))
+        self.pieces: list[list[Any]] = [[]]
         sizes = [0]
         for group in (group for file in dataset.get_fragments() for group in file.split_by_row_group()):
             rows = group.row_groups[0].num_rows
             if sizes[-1] and (sizes[-1] + rows) * len(stored) > PIECE_CELLS:
-                pieces.append([])
+                self.pieces.append([])
                 sizes.append(0)
-            pieces[-1].append(group)
+            self.pieces[-1].append(group)
             sizes[-1] += rows
-        return cls(
-            dataset.schema, dict(zip(column_names(stored), stored)), pieces, [*accumulate(sizes, initial=1)]
-        )
+        self.first_rows = list(accumulate(sizes, initial=1))
 
     def piece(self, number: int, columns: list[str] | None = None) -> pd.DataFrame:
         names = list(self.stored_names) if columns is None else columns
-        stored = [self.stored_names[name] for name in names]
-        tables = [self._read(group, stored) for group in self.pieces[number]]
-        table = pa.concat_tables(tables) if tables else self.schema.empty_table().select(stored)
         rows = pd.RangeIndex(self.first_rows[number], self.first_rows[number + 1])
-        return as_frame(table.rename_columns(names)).set_axis(rows) if names else pd.DataFrame(index=rows)
+        return self._frame(self.pieces[number], names).set_axis(rows) if names else pd.DataFrame(index=rows)
 
-    def _read(self, group: Any, columns: list[str]) -> pa.Table:
-        try:
-            return group.to_table(self.schema, columns, batch_size=PIECE_CELLS)
-        except (OSError, pa.ArrowException) as error:
-            raise DataError(f"Cannot read {group.path}. It is damaged or has changed: {error}") from error
+    def _frame(self, groups: list[Any], names: list[str]) -> pd.DataFrame:
+        stored = [self.stored_names[name] for name in names]
+        tables = []
+        for group in groups:
+            try:
+                tables.append(group.to_table(self.schema, stored, batch_size=PIECE_CELLS))
+            except (OSError, pa.ArrowException) as error:
+                raise DataError(f"Cannot read {group.path}. It is damaged or has changed: {error}") from error
+        table = pa.concat_tables(tables or [self.schema.empty_table().select(stored)])
+        return as_frame(table.rename_columns(names))
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
         return map(self.piece, range(len(self.pieces)))
@@ -117,6 +112,5 @@ class Folder:
         """A Dask DataFrame with a partition per piece. It reads only the columns that are used."""
         from dask.dataframe import from_map
 
-        stored = self.schema.empty_table().select(list(self.stored_names.values()))
-        meta = as_frame(stored.rename_columns(list(self.stored_names)))
+        meta = self._frame([], list(self.stored_names))
         return from_map(self.piece, range(len(self.pieces)), meta=meta, enforce_metadata=False)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -18,12 +18,10 @@ from scorecard.files.atomic import PathLike
 from scorecard.files.cells import MARKS, Conversion
 from scorecard.files.compression import DAMAGED, content_of, inner_suffix
 from scorecard.files.delimited import read_delimited
+from scorecard.files.folders import Folder, read_parquet
 from scorecard.files.layout import column_names, data_rows, used_columns
 from scorecard.files.statistical import FORMATS, read_statistical
 from scorecard.files.totals import ends_with_total
-
-if TYPE_CHECKING:
-    from scorecard.files.folders import Folder
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
@@ -66,12 +64,10 @@ class Source:
         with self._explaining_failure() as path:
             return self._read(path, numbers, None if text is None else lambda headers: text)
 
-    def folder(self) -> "Folder":
+    def folder(self) -> Folder:
         """A folder of Parquet files, to be read a piece at a time."""
-        from scorecard.files.folders import Folder
-
         with self._explaining_failure() as path:
-            return Folder.at(path)
+            return Folder(path)
 
     def _read(
         self, path: Path, numbers: Mapping[str, NumberRule | None] | None, text: TextChoice | None
@@ -170,8 +166,6 @@ class Source:
 
 def _read_typed(path: Path, suffix: str, encoding: str | None) -> Content:
     """A format whose columns carry their own types."""
-    from scorecard.files.folders import read_parquet
-
     cells = read_parquet(path) if suffix in _PARQUET else read_statistical(path, suffix, encoding)
     if cells.columns.empty:
         raise DataError("It holds no table. Check the path.")

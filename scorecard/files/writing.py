@@ -132,7 +132,7 @@ def _write_delimited(frames: Iterable[pd.DataFrame], path: Path, separator: str)
                 stream.write(_header_line(frame, separator))
             table = pa.table([_printable(column) for _, column in frame.items()], names=_headers(frame))
             # Arrow quotes every text or none, so leave the marks out when no cell needs them.
-            quoting = "needed" if _any_text_contains(table, b'"\r\n,;\t') else "none"
+            quoting = "needed" if any(may_contain(own, b'"\r\n,;\t') for own in table.columns) else "none"
             options = pyarrow.csv.WriteOptions(
                 include_header=False, delimiter=separator, quoting_style=quoting
             )
@@ -142,7 +142,7 @@ def _write_delimited(frames: Iterable[pd.DataFrame], path: Path, separator: str)
 def _header_line(frame: pd.DataFrame, separator: str) -> bytes:
     header = io.StringIO()
     csv.writer(header, delimiter=separator).writerow(
-        _disarmed(pa.array(_headers(frame), pa.string())).to_pylist()
+        _disarmed(pa.array(_headers(frame), pa.large_string())).to_pylist()
     )
     return header.getvalue().removesuffix("\r\n").encode() + b"\n"
 
@@ -150,13 +150,7 @@ def _header_line(frame: pd.DataFrame, separator: str) -> bytes:
 def _printable(column: pd.Series) -> pa.Array:
     if column.dtype.kind in "iuf":
         return _as_arrow(column)
-    texts = _as_text(column).cast(pa.large_string())
-    return _disarmed(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
-
-
-def _any_text_contains(table: pa.Table, characters: bytes) -> bool:
-    texts = [column for column in table.columns if pa.types.is_large_string(column.type)]
-    return any(may_contain(chunk, characters) for column in texts for chunk in column.chunks)
+    return _disarmed(_as_text(column).cast(pa.large_string()))
 
 
 def _disarmed(texts: pa.Array) -> pa.Array:

@@ -17,8 +17,6 @@ BIN_HEADERS = [
     *("baseline", "gap_group", "reason"),
 ]
 VALUE_HEADERS = ["variable", "value", "bin_row"]
-GRADE_HEADERS = ["grade", "highest_probability", "highest_log_odds"]
-POLICY_HEADERS = ["decision", "lowest_score", "rule", "condition"]
 CUTOFF_CELL, REFER_CELL = "Policy!$B$2", "Policy!$B$3"
 FIRST_ROW = 2
 SURE_DIGITS = 14
@@ -70,15 +68,16 @@ def _typable(cut: float) -> float:
     return float(Context(SURE_DIGITS, ROUND_CEILING).plus(Decimal(repr(float(cut)))))
 
 
-def grade_rows(card: Card) -> list[Row]:
-    return [
-        [grade.name, grade.highest, grade.log_odds_limit if grade.highest < 1 else None]
-        for grade in card.grades
-    ]
-
-
-def policy_rows(card: Card) -> list[Row]:
-    if card.cutoff is None:
-        return []
-    declines = [["decline", None, rule.name, rule.words] for rule in card.rules]
-    return [["approve", card.cutoff.score], ["refer", card.cutoff.refer], *declines]
+def policy_sheets(card: Card) -> dict[str, list[Row]]:
+    """Grades and Policy with their headers, where the card has them."""
+    sheets: dict[str, list[Row]] = {}
+    if card.grades:
+        sheets["Grades"] = [["grade", "highest_probability", "highest_log_odds"]]
+        for grade in card.grades:
+            limit = grade.log_odds_limit if grade.highest < 1 else None
+            sheets["Grades"].append([grade.name, grade.highest, limit])
+    if card.cutoff:
+        sheets["Policy"] = [["decision", "lowest_score", "rule", "condition"]]
+        sheets["Policy"] += [["approve", card.cutoff.score], ["refer", card.cutoff.refer]]
+        sheets["Policy"] += [["decline", None, rule.name, rule.words] for rule in card.rules]
+    return sheets

@@ -83,10 +83,8 @@ def to_excel(card: Card, path: PathLike, *, method: Method = "average") -> Path:
         book.calculator("Calculator", calculator, 1, with_expected=False)
         book.frame("Coefficients", card.coefficients().rename_axis("term").reset_index())
         book.frame("Reasons", card.reason_table())
-        if card.grades:
-            book.table("Grades", tables.GRADE_HEADERS, tables.grade_rows(card))
-        if card.cutoff:
-            book.table("Policy", tables.POLICY_HEADERS, tables.policy_rows(card))
+        for name, (headers, *rows) in tables.policy_sheets(card).items():
+            book.table(name, headers, rows)
         book.table("Bins", tables.BIN_HEADERS, lookup_tables.bins)
         book.table("Values", tables.VALUE_HEADERS, lookup_tables.values)
         book.calculator("Trials", calculator, len(applicants), with_expected=True)

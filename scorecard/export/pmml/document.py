@@ -8,7 +8,7 @@ from scorecard.card.feature import POINTS_LIMIT, Slope
 from scorecard.card.reasons import Method
 from scorecard.errors import OptionError, listed, warn
 from scorecard.export.branches import Branch, Lookup
-from scorecard.export.lookups import fingerprints, lookups_of, policy_results, ranking_baselines
+from scorecard.export.lookups import fingerprints, lookups_of, policy_results, tie_breaks
 from scorecard.export.naming import Names
 from scorecard.export.pmml import reasons
 from scorecard.export.pmml.elements import (
@@ -82,8 +82,8 @@ def to_pmml(
     shifts = [variable.derive("log_odds", _shift(variable), "double") for variable in variables]
     ranking = ReasonOutputs(variables)
     characteristics = [
-        _characteristic(variable, shift, baseline, ranking)
-        for variable, shift, baseline in zip(variables, shifts, ranking_baselines(card, method))
+        _characteristic(variable, shift, round(baseline + tie, 8), ranking)
+        for variable, shift, baseline, tie in zip(variables, shifts, card.baseline(method), tie_breaks(card))
     ]
     outputs = _score_outputs(card, shifts, derived.names) + _decision_outputs(card, rules) + ranking.outputs()
 

@@ -202,7 +202,7 @@ class Input:
 
 def _as_sent(stray: float, mark: float) -> list[float]:
     """A widened single, and what is left of it when pypmml sends a DataFrame as JSON, with ten decimals."""
-    [rounded] = json.loads(pd.Series([stray]).to_json(orient="values"))
+    [rounded] = json.loads(pd.Series([stray]).to_json(orient="records"))
     is_telling = as_single_prints(rounded) == as_single_prints(stray) and must_be_single(rounded, mark)
     return sorted({stray, rounded}) if is_telling else [stray]
 
