@@ -6,6 +6,7 @@ the sums of the rows above it.
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,13 @@ _NEAR_ROWS = 200
 _MOST_GROUPS = 10
 
 
+class _Evidence(NamedTuple):
+    """Both count powers of ten."""
+
+    digits: float  # those after the first to which numbers are sums, less one for each number that is none
+    lead: float  # by which a sum exceeds the largest of its terms
+
+
 def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
     """Whether the last row sums all others in the `columns` of numbers. Subtotals are refused.
 
@@ -32,18 +40,17 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
     start, earlier_digits = 0, 0.0
     with np.errstate(all="ignore"):
         for _ in range(_MOST_GROUPS):
-            digits = {row: _digits(columns, start, row) for row in _candidates(columns, largest, start)}
-            ends = [row for row in digits if digits[row] >= 0]
+            found = {row: _evidence(columns, start, row) for row in _candidates(columns, largest, start)}
+            ends = [row for row in found if found[row].digits >= 0]
             if not ends:
                 break
             for row in ends:
-                # A sum is also the largest of its group, and often leaves a cell empty.
-                oddness = math.log10(row - start) + rows.iloc[row].isna().any()
-                if row - start > 1 and earlier_digits + digits[row] + oddness >= _SURE_DIGITS:
+                has_gap = rows.iloc[row].isna().any()  # A row of sums seldom fills every cell.
+                if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
                     if start or row < len(rows) - 1:
                         raise _subtotal(rows, start, row)
                     return True
-            start, earlier_digits = ends[0] + 1, earlier_digits + digits[ends[0]]
+            start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
         return _calls_itself_total(rows, columns)
 
 
@@ -65,18 +72,19 @@ def _candidates(columns: Sequence[Floats], largest: Sequence[float], start: int)
     return sorted(found)
 
 
-def _digits(columns: Sequence[Floats], start: int, row: int) -> float:
-    """The digits after the first to which the row's numbers are sums, less one for each that is no sum."""
-    digits, misses = {}, 0
+def _evidence(columns: Sequence[Floats], start: int, row: int) -> _Evidence:
+    digits, misses, lead = {}, 0, 0.0
     for column in columns:
-        above, stated = np.nan_to_num(column[start:row]), column[row]
-        if _adds_up(above.sum(), stated):
+        above, size = np.nan_to_num(column[start:row]), abs(column[row])
+        if _adds_up(above.sum(), column[row]):
             step = np.gcd.reduce(np.rint(above / _FINEST_STEP).astype(np.int64)) * _FINEST_STEP
-            agreement = abs(stated) / max(abs(above.sum() - stated), step, _FINEST_STEP)
-            digits[stated] = max(math.log10(agreement) - 1, 0)  # A copied column counts once.
-        elif abs(stated) > 0:
+            agreement = size / max(abs(above.sum() - column[row]), step, _FINEST_STEP)
+            agreement *= size / np.abs(above).sum()  # Terms that cancel keep coming back to any number.
+            digits[size] = max(math.log10(agreement) - 1, 0)  # A copied column counts once.
+            lead = max(lead, math.log10(size / np.abs(above).max()))
+        elif size > 0:
             misses += 1
-    return sum(digits.values()) - misses
+    return _Evidence(sum(digits.values()) - misses, lead)
 
 
 def _subtotal(rows: pd.DataFrame, start: int, row: int) -> DataError:

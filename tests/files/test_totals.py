@@ -75,3 +75,9 @@ def test_counts_and_flags_are_loans(tmp_path, seed):
     size, width = rng.choice([3, 5, 400]), rng.integers(2, 6)
     rows = pd.DataFrame(rng.poisson(rng.choice([0.02, 0.5, 3], width), (size, width))).add_prefix("x")
     assert len(read_back(rows, tmp_path)) == size
+
+
+@pytest.mark.parametrize("column", [[1, *[0] * 20_000, 1], [*[5000.25, -5000.25] * 90, 7.5, 12.26, 19.76]])
+def test_rare_flags_and_terms_that_cancel_are_loans(tmp_path, column):
+    rows = pd.DataFrame({"x": column, "home": ["own"] * (len(column) - 1) + [None]})
+    assert len(read_back(rows, tmp_path)) == len(column)
