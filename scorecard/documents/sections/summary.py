@@ -140,7 +140,7 @@ def _waterfall(card: Card) -> Ladder:
     ]
     total = groups["rows"].sum()
     remaining = total - left_out["rows"].cumsum()
-    steps: list[tuple[str, float, float, Tone]] = [("Rows given", 0, total, "ink")]
+    steps: list[tuple[str, float, float, Tone]] = [("Rows given to the fit", 0, total, "ink")]
     steps += [(name, end, size, "neutral") for name, end, size in zip(names, remaining, left_out["rows"])]
     if len(left_out):
         steps.append(("Fitted", 0, good + bad, "ink"))
