@@ -47,7 +47,7 @@ class Lookup:
 
     They come in the order of `Test`, with one gap and one last branch. Numbers have a `number_rule`, and
     `is_text` if the column holds them as text. One that `is_flag` was 0 or 1 in fitting, so that its column
-    may be boolean.
+    may be boolean. One that `is_whole` had no fractions.
     """
 
     name: str
@@ -56,6 +56,7 @@ class Lookup:
     number_rule: NumberRule | None = None
     is_text: bool = False
     is_flag: bool = False
+    is_whole: bool = False
 
     def having(self, *tests: Test) -> list[Branch]:
         return [branch for branch in self.branches if branch.test in tests]

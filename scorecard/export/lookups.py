@@ -137,6 +137,7 @@ def _variable(
         number_rule=binning.rule,
         is_text=is_text,
         is_flag=binning.whole and binning.fitted_range == (0, 1),
+        is_whole=binning.whole,
     )
 
 

@@ -100,6 +100,15 @@ def test_a_double_is_never_read_with_a_decimal_comma(run, model):
 
 
 @pytest.mark.slow
+def test_a_files_thousands_are_not_read_as_a_fraction_of_a_whole_number():
+    rows = loans().assign(income=lambda rows: rows["income"].round())
+    card = sc.fit(rows, "bad", variables=["income"], decimal=",")
+    sent = pd.DataFrame({"income": [45200.0, 1.234e7, "45.200"]}, dtype=object)
+    wanted = [card.score_one({"income": income}) for income in (45200, 1.234e7)]
+    np.testing.assert_array_equal(run_jpmml(sc.to_pmml(card), sent)["score"].astype(float), [*wanted, np.nan])
+
+
+@pytest.mark.slow
 def test_pypmml_places_a_dataframes_single_precision_on_a_cut():
     require(shutil.which("java"), "needs Java")
     from pypmml import Model

@@ -36,7 +36,7 @@ _PLAIN_NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[+-]?[0-9]+)?|i
 _JAVA_SPELLINGS = {"NaN": "", "-0.0": "0", "Infinity": "inf", "-Infinity": "-inf"}
 """How Java prints some numbers, and the key that each has as a number."""
 _JAVA_EXPONENT = "-?[0-9](?:[.][0-9]+E[+-]?|E[+-])[0-9]+"
-_DOUBLE_OR_THOUSANDS = r"^-?[1-9][0-9]{0,2}[.][0-9]{3}(?:E[+-]?[0-9]+)?\z"
+_THOUSANDS = "-?[1-9][0-9]{0,2}[.][0-9]{3}"
 """Under a decimal comma the text 1.234 is 1234, but the double 1.234 arrives as that text too."""
 _MANY_DIGITS = "[1-9](?:[.]?[0-9]){10}"
 """More digits than anyone records. A single-precision number that was widened prints with them."""
@@ -60,7 +60,7 @@ class Input:
         elif lookup.is_text:
             self._read_formatted_number(lookup.number_rule, surely_text)
         else:
-            self._read_plain_number()
+            self._read_plain_number(lookup.number_rule)
 
     def derive(self, role: str, value: Operand, data_type: DataType) -> str:
         return self._derived.add(f"{role}_{self.lookup.name}", value, data_type)
@@ -127,11 +127,12 @@ class Input:
             kinds.append((apply("matches", self._given, f"^(?:{'|'.join(patterns)})\\z"), "unreadable"))
         self._classify(kinds, "text")
 
-    def _read_plain_number(self) -> None:
+    def _read_plain_number(self, rule: NumberRule) -> None:
         """A number or boolean as an engine prints it. As in SQL, other text gets no score."""
-        is_gap = apply("matches", self._given, r"^(?:NaN|[ ]*)\z")
-        is_number = apply("matches", self._given, _PLAIN_NUMBER)
-        self._classify([(is_gap, "gap"), (is_number, "number")], "unreadable")
+        kinds = [(apply("matches", self._given, r"^(?:NaN|[ ]*)\z"), "gap")]
+        if rule.decimal == "," and self.lookup.is_whole:  # Here 1.234 is far more likely the file's text.
+            kinds.append((apply("matches", self._given, f"^{_THOUSANDS}\\z"), "unreadable"))
+        self._classify([*kinds, (apply("matches", self._given, _PLAIN_NUMBER), "number")], "unreadable")
         digits = self._given
         for word, digit in categories.TRUTH_KEYS.items():
             digits = apply("replace", digits, f"(?i){word}", digit)
@@ -156,7 +157,7 @@ class Input:
         if rule.symbol:
             kinds.append((apply("matches", bare, f"[{rule.foreign_symbols}]"), "unreadable"))
         if rule.decimal == "," and not surely_text:
-            kinds.append((apply("matches", self._given, _DOUBLE_OR_THOUSANDS), "unreadable"))
+            kinds.append((apply("matches", self._given, f"^{_THOUSANDS}(?:E.+)?\\z"), "unreadable"))
         number = "(?i)" + numbers.NUMBER[rule.decimal].replace(" ", "_").removesuffix("$") + r"\z"
         self._classify([*kinds, (apply("matches", bare, number), "number")], "unreadable")
 
