@@ -37,21 +37,34 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
     if len(rows) < 3 or not columns:
         return False
     largest = [np.fmax.reduce(column) for column in columns]
-    start, earlier_digits = 0, 0.0
+    last = len(rows) - 1
     with np.errstate(all="ignore"):
-        for _ in range(_MOST_GROUPS):
-            found = {row: _evidence(columns, start, row) for row in _candidates(columns, largest, start)}
-            ends = [row for row in found if found[row].digits >= 0]
-            if not ends:
-                break
-            for row in ends:
-                has_gap = rows.iloc[row].isna().any()  # A row of sums seldom fills every cell.
-                if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
-                    if start or row < len(rows) - 1:
-                        raise _subtotal(rows, start, row)
-                    return True
-            start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
+        if found := _first_sum(rows, columns, largest):
+            start, row = found
+            if (start, row) == (0, last):
+                return True
+            raise _subtotal(rows, row, range(start, row))
+        # A report may also put each sum above its group.
+        if found := _first_sum(rows.iloc[::-1], [column[::-1] for column in columns], largest):
+            start, row = found
+            raise _subtotal(rows, last - row, range(last - row + 1, last - start + 1))
         return _calls_itself_total(rows, columns)
+
+
+def _first_sum(rows: pd.DataFrame, columns: Sequence[Floats], largest: list[float]) -> tuple[int, int] | None:
+    """The start of the first group that surely ends with a row of its sums, and that row."""
+    start, earlier_digits = 0, 0.0
+    for _ in range(_MOST_GROUPS):
+        found = {row: _evidence(columns, start, row) for row in _candidates(columns, largest, start)}
+        ends = [row for row in found if found[row].digits >= 0]
+        if not ends:
+            break
+        for row in ends:
+            has_gap = rows.iloc[row].isna().any()  # A row of sums seldom fills every cell.
+            if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
+                return start, row
+        start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
+    return None
 
 
 def _adds_up(sums: Floats | float, stated: Floats | float) -> Flags:
@@ -87,10 +100,10 @@ def _evidence(columns: Sequence[Floats], start: int, row: int) -> _Evidence:
     return _Evidence(sum(digits.values()) - misses, lead)
 
 
-def _subtotal(rows: pd.DataFrame, start: int, row: int) -> DataError:
+def _subtotal(rows: pd.DataFrame, row: int, group: range) -> DataError:
     return DataError(
         f"Row {row + 1:,} of the data ({listed(map(str, rows.iloc[row].dropna()), 4)}) is the sum of rows "
-        f"{start + 1:,} to {row:,}, so it is no loan. Delete the subtotals, or export the data without them."
+        f"{group.start + 1:,} to {group.stop:,}, so it is no loan. Delete the subtotals."
     )
 
 

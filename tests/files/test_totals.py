@@ -43,6 +43,12 @@ def test_the_refusal_names_the_rows_that_are_summed(tmp_path):
         read_back(pd.concat([with_total(book(1200)), book(10)]), tmp_path)
 
 
+def test_sums_above_their_groups_are_refused(tmp_path):
+    rows = pd.concat([with_total(book(30)), with_total(book(20))]).iloc[::-1]
+    with pytest.raises(sc.DataError, match=r"Row 22 of the data .* sum of rows 23 to 52"):
+        read_back(rows, tmp_path)
+
+
 @pytest.mark.parametrize("size", [3, 199, 200, 201, 5000])
 def test_a_last_row_of_sums_is_left_out(tmp_path, size):
     with pytest.warns(sc.ScorecardWarning, match="last row is the sum"):
