@@ -19,9 +19,11 @@ _FAN_IN = 8
 
 
 def add(left: Any, right: Any) -> Any:
-    """Sum two results of the same shape: numbers, arrays, or tuples and dicts of them."""
+    """Sum two results of the same shape: numbers, arrays, or tuples and dicts of them. None adds nothing."""
+    if left is None or right is None:
+        return right if left is None else left
     if isinstance(left, tuple):
-        return tuple(map(add, left, right))
+        return getattr(left, "_make", tuple)(map(add, left, right))
     if isinstance(left, dict):
         return left | {key: add(left[key], part) if key in left else part for key, part in right.items()}
     return left + right

@@ -12,6 +12,11 @@ _ROWS, _WEIGHT, _SQUARED_WEIGHT = range(3)
 _GOOD, _BAD = range(2)
 
 
+def _read_only(cached: Floats) -> Floats:
+    cached.setflags(write=False)
+    return cached
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """`sums[measure, outcome, class]`.
@@ -80,7 +85,7 @@ class Tally:
 
     @cached_property
     def rows(self) -> Floats:
-        return np.asarray(self.good_rows + self.bad_rows)
+        return _read_only(self.good_rows + self.bad_rows)
 
     @property
     def goods(self) -> Floats:
@@ -92,11 +97,11 @@ class Tally:
 
     @cached_property
     def count(self) -> Floats:
-        return np.asarray(self.goods + self.bads)
+        return _read_only(self.goods + self.bads)
 
     @cached_property
     def share(self) -> Floats:
-        return np.asarray(self.count / self.count.sum())
+        return _read_only(self.count / self.count.sum())
 
     @property
     def bad_rate(self) -> Floats:

@@ -48,9 +48,9 @@ class ClassSums(NamedTuple):
         )
 
 
-def _batch_sums(effects: Floats, batch: Batch) -> tuple[float, Floats, Floats]:
+def _batch_sums(effects: Floats, batch: Batch) -> ClassSums:
     terms = row_terms(batch.log_odds(effects), batch.outcome)
-    return terms.loss.sum(), batch.project(terms.residual), batch.project(terms.variance)
+    return ClassSums(terms.loss.sum(), batch.project(terms.residual), batch.project(terms.variance))
 
 
 def centred(effect: Floats | Flags, weight: Floats | Integers) -> Floats:
@@ -127,7 +127,7 @@ class _Descent:
 
     def _sums(self, coef: Floats) -> ClassSums:
         sums = self.batches.total(partial(_batch_sums, self.effects(coef)))
-        return ClassSums(*sums).per(self.design_effect)
+        return sums.per(self.design_effect)
 
     def newton_step(self, unit: Floats | None) -> tuple[Floats, Floats]:
         """The step, and each term's posterior variance. Without `unit`, variables count as unrelated."""
