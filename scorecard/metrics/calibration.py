@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from scorecard.logistic.descent import descend
 from scorecard.logistic.inference import Z_95
 from scorecard.logistic.loss import Batch, DenseBatch, Objective, sigmoid
 from scorecard.metrics.ranking import area, auc_error, gini_interval
-from scorecard.metrics.risks import Risks, equal_shares, ratio
+from scorecard.metrics.risks import Risks, effective_rows, equal_shares, ratio
 
 _FEWEST_FOR_GINI = 5
 _FEWEST_EXPECTED = 5
@@ -28,6 +29,12 @@ _POOL_WIDTH = 2.0**-10
 def jeffreys_interval(rate: float, rows: float) -> tuple[float, float]:
     low, high = betaincinv(rate * rows + 0.5, (1 - rate) * rows + 0.5, [0.025, 0.975]).tolist()
     return min(low, rate), max(high, rate)
+
+
+def bad_rate_intervals(tally: Tally, effect: float) -> dict[str, Any]:
+    """Per class. `effect` is how far customers inflate a rate's variance."""
+    low, high = zip(*map(jeffreys_interval, tally.bad_rate, effective_rows(tally) / effect))
+    return {"bad_rate_low": low, "bad_rate_high": high}
 
 
 def _typical_weights(tally: Tally) -> Floats:

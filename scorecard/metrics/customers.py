@@ -30,10 +30,6 @@ def widened(tally: Tally, effect: float) -> Tally:
     return Tally(np.array([tally.row_pairs, tally.weight_pairs, tally.square_pairs * effect]))
 
 
-def _joined(first: Any, second: Any) -> Any:
-    return None if first is None else np.concatenate([first, second])
-
-
 @dataclass(frozen=True, eq=False)
 class CustomerRows:
     """All the rows of the customers whose hash has at most `bits` bits.
@@ -53,6 +49,12 @@ class CustomerRows:
     def __getitem__(self, rows: Any) -> "CustomerRows":
         return CustomerRows(self.log_odds[rows], self.outcome[rows], self.bits)
 
+    def __add__(self, other: "CustomerRows") -> "CustomerRows":
+        columns = zip(vars(self.outcome).values(), vars(other.outcome).values())
+        joined: list[Any] = [None if first is None else np.append(first, second) for first, second in columns]
+        both = CustomerRows(np.append(self.log_odds, other.log_odds), Outcome(*joined))
+        return both._thinned(min(self.bits, other.bits))
+
     def _thinned(self, bits: int) -> "CustomerRows":
         assert self.outcome.customer is not None
         while (kept := self.outcome.customer <= np.uint64(2**bits - 1)).sum() > _MOST_ROWS and bits:
@@ -69,12 +71,3 @@ class CustomerRows:
     def rows_per_customer(self) -> float:
         """As a row sees it. This is the design effect of whatever is the same in all a customer's rows."""
         return design_effect(self.outcome, np.ones(len(self.outcome)))
-
-
-def pooled(first: CustomerRows | None, second: CustomerRows | None) -> CustomerRows | None:
-    """The rows of two blocks."""
-    if first is None or second is None:
-        return first or second
-    outcome = Outcome(*map(_joined, vars(first.outcome).values(), vars(second.outcome).values()))
-    both = CustomerRows(_joined(first.log_odds, second.log_odds), outcome)
-    return both._thinned(min(first.bits, second.bits))

@@ -1,7 +1,7 @@
 """How well risks are ranked. Every tally here runs from the lowest risk to the highest."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,21 +10,40 @@ from scorecard.blocks.arrays import Flags, Floats
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.inference import Z_95, two_sided_p
-from scorecard.metrics.customers import design_effect
+from scorecard.metrics.customers import CustomerRows, design_effect
 from scorecard.metrics.risks import Risks, equal_shares, ratio
 
 _CURVE_POINTS = 500
 
 
-class GiniDifference(NamedTuple):
-    """Two Ginis on the same rows, and the second less the first with its 95% interval and p-value."""
+class Difference(NamedTuple):
+    """An estimated difference and its standard error. Its interval is 95%."""
 
-    before: float
-    after: float
     difference: float
-    low: float
-    high: float
-    p_value: float
+    error: float
+
+    @property
+    def low(self) -> float:
+        return self.difference - Z_95 * self.error
+
+    @property
+    def high(self) -> float:
+        return self.difference + Z_95 * self.error
+
+    @property
+    def z(self) -> float:
+        return self.difference / self.error if self.error else math.nan if self.difference else 0.0
+
+    @property
+    def p_value(self) -> float:
+        return float(two_sided_p(np.array([self.z]))[0])
+
+    def figures(self, name: str, scale: float = 1.0) -> dict[str, Any]:
+        return {
+            name: scale * self.difference,
+            f"{name}_low": scale * self.low,
+            f"{name}_high": scale * self.high,
+        }
 
 
 def _outcome_shares(tally: Tally) -> Floats:
@@ -84,33 +103,41 @@ def auc_error(risks: Risks) -> float:
     return error * math.sqrt(ranking_effect(rows.outcome, deviation, risks.tally))
 
 
-def gini_interval(auc: float, error: float) -> dict[str, float]:
+def gini_interval(auc: float, error: float) -> dict[str, Any]:
     low, high = np.clip(2 * (auc + Z_95 * error * np.array([-1, 1])) - 1, -1, 1).tolist()
     return {"gini": 2 * auc - 1, "gini_low": low, "gini_high": high}
 
 
-def deviation_squares(outcome: Outcome, deviation: Floats) -> Floats:
-    """What `delong_error` needs. It adds up over blocks."""
-    squares = deviation**2
-    for weight in (outcome.weight, outcome.sampling):
-        if weight is not None:
-            squares *= weight
-    return np.bincount(outcome.bad, squares, 2).astype(np.float64)
+class Spread(NamedTuple):
+    """The weighted squares of the rows' influence on an estimate, by outcome, and some customers' rows."""
+
+    squares: Floats
+    customers: CustomerRows | None
+
+    @classmethod
+    def of(cls, influence: Floats, outcome: Outcome) -> "Spread":
+        weight = outcome.row_weights * (1 if outcome.sampling is None else outcome.sampling)
+        squares = np.bincount(outcome.bad, weight * influence**2, 2).astype(np.float64)
+        return cls(squares, CustomerRows.of(influence, outcome))
 
 
-def gini_difference(before: Floats, after: Floats, outcome: Outcome) -> GiniDifference:
-    """The paired DeLong comparison of two cards' log-odds on rows in memory."""
+def placement_spread(old: Risks, new: Risks, before: Floats, after: Floats, outcome: Outcome) -> Spread:
+    """For some of the rows that `old` and `new` count, at their log-odds `before` and `after`."""
+    return Spread.of(deviations(new, after, outcome.bad) - deviations(old, before, outcome.bad), outcome)
+
+
+def paired_difference(old: Risks, new: Risks, spread: Spread) -> Difference:
+    """The new Gini less the old, with DeLong's paired error, widened for customers."""
+    error = 2 * delong_error(spread.squares, old.tally)
+    if rows := spread.customers:
+        error *= math.sqrt(ranking_effect(rows.outcome, rows.log_odds, old.tally))
+    return Difference(gini(new.tally) - gini(old.tally), error)
+
+
+def gini_difference(before: Floats, after: Floats, outcome: Outcome) -> Difference:
+    """Of two cards' log-odds on rows in memory."""
     old, new = Risks.of(before, outcome), Risks.of(after, outcome)
-    change = deviations(new, after, outcome.bad) - deviations(old, before, outcome.bad)
-    error = 2 * delong_error(deviation_squares(outcome, change), old.tally)
-    error *= math.sqrt(ranking_effect(outcome, change, old.tally))
-    difference = gini(new.tally) - gini(old.tally)
-    z = difference / error if error else 0.0
-    [p_value] = two_sided_p(np.array([z])).tolist()
-    margin = Z_95 * error
-    return GiniDifference(
-        gini(old.tally), gini(new.tally), difference, difference - margin, difference + margin, p_value
-    )
+    return paired_difference(old, new, placement_spread(old, new, before, after, outcome))
 
 
 def _caught(tally: Tally) -> Floats:

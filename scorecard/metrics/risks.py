@@ -1,7 +1,7 @@
 """What blocks of scored rows are reduced to. All of it adds up over blocks."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.data.outcome import Outcome
-from scorecard.metrics.customers import CustomerRows, pooled
+from scorecard.metrics.customers import CustomerRows
 
 MOST_DISTINCT = 3_000_000
 MOST_DISTINCT_IN_PART = 200_000
@@ -41,7 +41,7 @@ class Risks:
 
     def __add__(self, other: "Risks") -> "Risks":
         both = KeyedTally(self.log_odds, self.tally) + KeyedTally(other.log_odds, other.tally)
-        customers = pooled(self.customers, other.customers)
+        customers = add(self.customers, other.customers)
         return Risks(both.keys, both.tally, self.is_part, self.coarse or other.coarse, customers)._bounded()
 
     def _bounded(self) -> "Risks":
@@ -66,8 +66,7 @@ class Risks:
 NO_RISKS = Risks(np.empty(0), Tally.unweighted([], []))
 
 
-@dataclass(frozen=True, eq=False)
-class ApplicantSums:
+class ApplicantSums(NamedTuple):
     """Some applicants: their risks, their whole scores, and per variable its classes and summed points."""
 
     risks: Risks
@@ -75,15 +74,6 @@ class ApplicantSums:
     classes: tuple[Tally, ...]
     points: Floats
     customers: CustomerRows | None = None
-
-    def __add__(self, other: "ApplicantSums") -> "ApplicantSums":
-        return ApplicantSums(
-            self.risks + other.risks,
-            self.scores + other.scores,
-            add(self.classes, other.classes),
-            self.points + other.points,
-            pooled(self.customers, other.customers),
-        )
 
     @property
     def rows_per_customer(self) -> float:

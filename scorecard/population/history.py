@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,22 +41,13 @@ class Coding:
         return max(self.labels)
 
 
-@dataclass(frozen=True, eq=False)
-class Reduced:
-    """`accounts` has each account's `first` and `last` month and its `first_bad` one, or NaN."""
+class Reduced(NamedTuple):
+    """`blocks` have each account's `first` and `last` month and its `first_bad` one, or NaN."""
 
-    accounts: pd.DataFrame
+    blocks: list[pd.DataFrame]
     moves: Integers
     repeated_rows: int
     missing_months: int
-
-    def __add__(self, other: "Reduced") -> "Reduced":
-        return Reduced(
-            pd.concat([part.accounts for part in (self, other) if len(part.accounts)] or [self.accounts]),
-            self.moves + other.moves,
-            self.repeated_rows + other.repeated_rows,
-            self.missing_months + other.missing_months,
-        )
 
 
 def reduce_history(
@@ -154,8 +145,9 @@ def _reduced(coding: Coding, frame: pd.DataFrame) -> Reduced:
 
     is_move = (np.diff(account) == 0) & (np.diff(month) == coding.step)
     moves = np.bincount((state[:-1] * size + state[1:])[is_move], minlength=size * size).reshape(size, size)
+    accounts = pd.DataFrame({"first": first, "last": last, "first_bad": first_bad}, index=names)
     return Reduced(
-        pd.DataFrame({"first": first, "last": last, "first_bad": first_bad}, index=names),
+        [accounts] if len(accounts) else [],
         moves[1:, 1:],
         repeated_rows=len(frame) - len(state),
         missing_months=int(((last - first) // coding.step + 1).sum() - np.count_nonzero(state)),

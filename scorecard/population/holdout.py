@@ -109,21 +109,12 @@ def origin_of(table: Any) -> tuple[Rows, Rows] | None:
     return origin.parts if isinstance(origin, _Origin) else None
 
 
-def _named_customers(column: Any, frame: pd.DataFrame) -> tuple[Hashes, Flags]:
-    return value_hashes(frame[column])
-
-
 def _customer_keys(table: Any, column: Any) -> list[Hashes]:
     """A row that names no customer has a key of its own."""
-    named = each_partition(table[[column]], partial(_named_customers, column))
+    named = each_partition(table[[column]], lambda frame: value_hashes(frame[column]))
     if not any(gaps.any() for _, gaps in named):
         return [hashes for hashes, _ in named]
     return [np.where(gaps, own, hashes) for (hashes, gaps), own in zip(named, row_keys(table))]
-
-
-def _among(column: Any, wanted: set[str], frame: pd.DataFrame) -> Flags:
-    codes, texts = text_levels(frame[column])
-    return np.array([text in wanted for text in texts], dtype=bool)[codes]
 
 
 def _by_period(table: Any, name: str, last: int, customers: Any) -> Split:
@@ -139,12 +130,13 @@ def _by_period(table: Any, name: str, last: int, customers: Any) -> Split:
             f"Column {column!r} has {len(periods)} periods, so holding out {last} leaves none. Give fewer."
         )
     wanted = {text for text, period in period_of.items() if period >= periods[-last]}
-    late = each_partition(table[[header]], partial(_among, header, wanted))
+    levels = each_partition(table[[header]], lambda frame: text_levels(frame[header]))
+    late = [np.array([text in wanted for text in texts], dtype=bool)[codes] for codes, texts in levels]
     description = f"Held out by {column}: {', '.join(period.label for period in periods[-last:])}"
     held = late
     if customers is not None:
         held = _of_new_customers(_customer_keys(table, customers), late)
-        description += _left_out_words(customers, _rows_in(late), _rows_in(held))
+        description += _left_out_words(customers, sum(map(np.sum, late)), sum(map(np.sum, held)))
     return Split(*_parts(table, [~flags for flags in late], held), column, description)
 
 
@@ -168,16 +160,10 @@ def _left_out_words(customers: Any, late: int, held: int) -> str:
     return f", less {late - held:,} rows of earlier customers"
 
 
-def _rows_in(flags: Sequence[Flags]) -> int:
-    return sum(int(part.sum()) for part in flags)
-
-
-def _chosen_rows(frame: pd.DataFrame, chosen: Flags) -> pd.DataFrame:
-    return frame[chosen]
-
-
 def _parts(table: Any, fitted: Sequence[Flags], held: Sequence[Flags]) -> tuple[Rows, Rows]:
-    fitting, test = (with_each_partition(table, _chosen_rows, chosen) for chosen in (fitted, held))
+    fitting, test = (
+        with_each_partition(table, lambda frame, flags: frame[flags], chosen) for chosen in (fitted, held)
+    )
     inherited = {key: value for key, value in getattr(table, "attrs", {}).items() if key != _ORIGIN}
     fitting.attrs = test.attrs = inherited
     origin = _Origin()

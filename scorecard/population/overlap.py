@@ -64,7 +64,7 @@ def counted_keys(sample: Sample, keys: Sequence[Hashes]) -> Hashes:
 
 
 def _row_hashes(sample: Sample, names: Sequence[str]) -> Hashes:
-    return counted_keys(sample, row_hashes(select(sample.table, names), names))
+    return counted_keys(sample, row_hashes(select(sample.table, names)))
 
 
 def _customer_hashes(sample: Sample, name: str) -> Hashes:

@@ -7,22 +7,24 @@ import numpy as np
 import pandas as pd
 
 from scorecard.blocks.arrays import Integers
-from scorecard.data.categories import category_text
 from scorecard.data.columns import Column
 from scorecard.data.dates import Period, periods_of
 from scorecard.data.outcome import coded_texts
 from scorecard.errors import DataError, listed
 
 
+def by_month(column: Column) -> Column:
+    """Points in time as the numbers yyyymm, and anything else as it is."""
+    if column.dtype.kind != "M":
+        return column
+    return column.dt.year.astype("float64") * 100 + column.dt.month.astype("float64")
+
+
 def text_levels(column: Column) -> tuple[Integers, list[str]]:
     """As `coded_texts`, but a point in time is its month."""
-    if column.dtype.kind == "M":
-        codes, months = pd.factorize(column.dt.year * 100 + column.dt.month, use_na_sentinel=False)
-        return codes, [category_text(month) for month in months]
-    if isinstance(column.dtype, pd.PeriodDtype):
-        codes, periods = pd.factorize(column, use_na_sentinel=False)
-        return codes, [category_text(period) for period in periods]
-    return coded_texts(column)
+    if isinstance(column.dtype, pd.PeriodDtype):  # Far quicker than through an object for each row.
+        column = column.astype("category")
+    return coded_texts(by_month(column))
 
 
 def text_counts(column: str, frame: pd.DataFrame) -> dict[str, int]:

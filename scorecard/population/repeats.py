@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from scorecard.data.customers import Hashes, value_hashes
+from scorecard.data.customers import value_hashes
 from scorecard.data.frames import select
 from scorecard.population.overlap import counted_keys, telling_columns
 from scorecard.population.row_keys import each_partition, mixed, row_keys, with_each_partition
@@ -67,10 +67,6 @@ def _near_twins(table: Any) -> float:
     return float(max(*by_column, min(map(merged_without, halves))))
 
 
-def _with_keys(frame: pd.DataFrame, keys: Hashes) -> pd.DataFrame:
-    return frame.assign(**{_COPY_KEY: keys.view(np.int64)})
-
-
 def _agreement_of_near_copies(columns: Any) -> Any:
     """Columns by pairs of rows that agree in most columns. They are sought by the most varied columns."""
     variety = [len(pd.unique(column)) for column in columns]
@@ -111,11 +107,10 @@ def _repeats_in(sample: Sample, columns: list[str], varying: list[str]) -> Repea
     if repeated < _TWINS_PER_NEAR_TWIN * _near_twins(table):
         return None
     target = msgspec.structs.replace(sample.reader.target, customer=_COPY_KEY)
-    keyed = replace(
-        sample,
-        table=with_each_partition(sample.table, _with_keys, keys),
-        reader=replace(sample.reader, target=target),
+    table = with_each_partition(
+        sample.table, lambda frame, key: frame.assign(**{_COPY_KEY: key.view(np.int64)}), keys
     )
+    keyed = replace(sample, table=table, reader=replace(sample.reader, target=target))
     return Repeats(keyed, int(copies.sum()), len(copies), columns, varying)
 
 

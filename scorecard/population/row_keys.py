@@ -4,7 +4,7 @@ Rows that are equal by chance, as most are in a table of a few categories, must 
 whole kind of applicant would be on one side. Copies of one loan must not: the test would have been seen.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ import pandas as pd
 
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.data.customers import Hashes, value_hashes
-from scorecard.data.frames import Rows, as_table, is_dask
+from scorecard.data.frames import is_dask
 from scorecard.errors import DataError
 
 _BUCKET_BITS = 12
@@ -58,19 +58,13 @@ def _log_chance(shares: Floats, frame: pd.DataFrame, chosen: Flags) -> Floats:
     return np.asarray(sum(np.log(share[_buckets(hashes)]) for share, hashes in zip(shares, columns)))
 
 
-def _columns(rows: Rows, names: Sequence[Hashable] | None) -> Any:
-    table = as_table(rows)
-    return table if names is None else table[list(names)]
+def row_hashes(table: Any) -> list[Hashes]:
+    """Per partition, a hash of each row's values. Equal rows share it."""
+    return [hashes for hashes, _ in each_partition(table, _hashed)]
 
 
-def row_hashes(rows: Rows, names: Sequence[Hashable] | None = None) -> list[Hashes]:
-    """Per partition, a hash of each row's values in these columns or in all. Equal rows share it."""
-    return [hashes for hashes, _ in each_partition(_columns(rows, names), _hashed)]
-
-
-def row_keys(rows: Rows, names: Sequence[Hashable] | None = None) -> list[Hashes]:
-    """The keys of each partition's rows, from these columns or from all. A frame is one partition."""
-    table = _columns(rows, names)
+def row_keys(table: Any) -> list[Hashes]:
+    """The keys of each partition's rows. A frame is one partition."""
     hashed = each_partition(table, _hashed)
     ends = np.cumsum([len(hashes) for hashes, _ in hashed])[:-1]
     keys = np.concatenate([hashes for hashes, _ in hashed])

@@ -40,42 +40,29 @@ class Scored:
     outcome: Outcome
     known: Flags
 
-    @classmethod
-    def of(cls, card: Card, frame: pd.DataFrame, outcome: Outcome, known: Flags) -> "Scored":
-        placement = card.place(frame)
-        classes = [class_codes(placed, frame) for placed in placement.variables]
-        return cls(placement, placement.log_odds(), placement.score(), classes, outcome, known)
+    @cached_property
+    def risks(self) -> Risks:
+        return Risks.of(self.log_odds[self.known], self.outcome[self.known])
 
-    def risks(self, rows: Integers | None = None) -> Risks:
-        """Of all the rows, or of those at these positions."""
-        if rows is None:
-            return self._all_risks
+    def risks_among(self, rows: Integers) -> Risks:
         chosen = rows[self.known[rows]]
         return Risks.of(self.log_odds[chosen], self.outcome[chosen], is_part=True)
 
     @cached_property
-    def _all_risks(self) -> Risks:
-        return Risks.of(self.log_odds[self.known], self.outcome[self.known])
+    def class_tallies(self) -> tuple[Tally, ...]:
+        return self._class_tallies(slice(None), self.outcome)
 
-    def class_tallies(self, rows: Integers | None = None) -> tuple[Tally, ...]:
-        """Per variable, of all the rows or of those at these positions."""
-        return self._all_class_tallies if rows is None else self._class_tallies(rows)
-
-    @cached_property
-    def _all_class_tallies(self) -> tuple[Tally, ...]:
-        return self._class_tallies(slice(None))
-
-    def _class_tallies(self, rows: Any) -> tuple[Tally, ...]:
-        outcome = self.outcome[rows]
+    def _class_tallies(self, rows: Any, outcome: Outcome) -> tuple[Tally, ...]:
         return tuple(
             outcome.tally(codes[rows], len(placed.feature.distribution[1]))
             for codes, placed in zip(self.classes, self.placement.variables)
         )
 
     def profile(self, rows: Integers | None = None) -> ApplicantSums:
+        """Of all the rows, or of those at these positions."""
         chosen = slice(None) if rows is None else rows
-        classes = self.class_tallies(rows)
         outcome = self.outcome[chosen]
+        classes = self.class_tallies if rows is None else self._class_tallies(rows, outcome)
         points = [
             placed[chosen].points() @ outcome.row_weights
             if placed.feature.slope
@@ -83,7 +70,7 @@ class Scored:
             for placed, tally in zip(self.placement.variables, classes)
         ]
         return ApplicantSums(
-            self.risks(rows),
+            self.risks if rows is None else self.risks_among(rows),
             outcome.tally_by(self.score[chosen]),
             classes,
             np.array(points, float),
@@ -158,20 +145,11 @@ def _scored(
 ) -> tuple[Flags | None, Scored, Unseen]:
     counted, outcome, known = reader.outcomes(frame)
     frame = _among(frame, counted)
-    scored = Scored.of(card, frame, outcome, known)
-    if scorer:
-        placement = scorer.place(frame)
-        return counted, replace(scored, log_odds=placement.log_odds(), score=placement.score()), {}
-    return counted, scored, scored.placement.unseen(frame)
-
-
-def _measured(
-    score: Callable[[pd.DataFrame], tuple[Flags | None, Scored, Unseen]],
-    measure: Measure[Result],
-    frame: pd.DataFrame,
-) -> tuple[Result, Unseen]:
-    counted, scored, unseen = score(frame)
-    return measure(scored, _among(frame, counted)), unseen
+    placement = card.place(frame)
+    classes = [class_codes(placed, frame) for placed in placement.variables]
+    scoring = scorer.place(frame) if scorer else placement
+    scored = Scored(placement, scoring.log_odds(), scoring.score(), classes, outcome, known)
+    return counted, scored, {} if scorer else placement.unseen(frame)
 
 
 def _target_within(card: Card, table: Any) -> Target:
@@ -284,11 +262,12 @@ class Sample:
 
     def frames(self, names: Iterable[str]) -> Blocks[pd.DataFrame]:
         """These columns beside those that define the population."""
-        table = self._selected(self.reader.target.columns_in(self.table), names)
+        table = self._selected(names)
         return partitions(table, table.columns)
 
-    def _selected(self, own: list[str], asked: Iterable[str]) -> Any:
-        """The card's `own` columns and those `asked` for, which may be the same ones in another spelling."""
+    def _selected(self, asked: Iterable[str], placed: Iterable[str] = ()) -> Any:
+        """The card's own columns and those `asked` for, which may be the same ones in another spelling."""
+        own = [*placed, *self.reader.target.columns_in(self.table)]
         others = [name for name in asked if name not in own]
         headers = dict(zip(own, find_columns(self.table.columns, own)))
         headers |= zip(others, find_columns(self.table.columns, others))
@@ -306,13 +285,9 @@ class Sample:
     def _placed_columns(self) -> list[str]:
         return [*self.card.names, *(self.scorer.names if self.scorer else ())]
 
-    @property
-    def _score(self) -> Callable[[pd.DataFrame], tuple[Flags | None, Scored, Unseen]]:
-        return partial(_scored, self.card, self.scorer, self.reader)
-
     @cached_property
     def _in_memory(self) -> tuple[Flags | None, Scored, Unseen]:
-        return self.frames(self._placed_columns).total(self._score)
+        return _scored(self.card, self.scorer, self.reader, self._selected((), self._placed_columns))
 
     def total(self, measure: Measure[Result], columns: Iterable[str] = (), announce: bool = False) -> Result:
         """The measure's sum over the blocks. To `announce` is to warn of any unseen values."""
@@ -325,19 +300,23 @@ class Sample:
         self, measure: Measure[Result], columns: Iterable[str] = ()
     ) -> tuple[Result, Unseen]:
         """One pass. Rows in memory are placed only once."""
-        table = self._selected([*self._placed_columns, *self.reader.target.columns_in(self.table)], columns)
-        if is_dask(table):
-            return partitions(table, table.columns).total(partial(_measured, self._score, measure))
-        counted, scored, unseen = self._in_memory
-        return measure(scored, _among(table, counted)), unseen
+        table = self._selected(columns, self._placed_columns)
+        score = partial(_scored, self.card, self.scorer, self.reader)
+        in_memory = None if is_dask(table) else self._in_memory
+
+        def measured(frame: pd.DataFrame) -> tuple[Result, Unseen]:
+            counted, scored, unseen = in_memory or score(frame)
+            return measure(scored, _among(frame, counted)), unseen
+
+        return partitions(table, table.columns).total(measured)
 
     def risks(self) -> Risks:
-        return self.with_outcomes().total(lambda scored, _: scored.risks())
+        return self.with_outcomes().total(lambda scored, _: scored.risks)
 
     @cached_property
     def classes(self) -> tuple[Tally, ...]:
         """Per variable, the rows with a known outcome in each class."""
-        return self.with_outcomes().total(lambda scored, _: scored.class_tallies())
+        return self.with_outcomes().total(lambda scored, _: scored.class_tallies)
 
     @cached_property
     def altered_variables(self) -> list[str]:

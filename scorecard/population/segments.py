@@ -13,13 +13,13 @@ from scorecard.binning.bins import Bin, Binning, range_bins
 from scorecard.blocks.arrays import Integers
 from scorecard.blocks.tally import KeyedTally
 from scorecard.data.categories import OTHER, category_key, natural_key, number_text
-from scorecard.data.columns import Column, as_printed, numbers_of, storage_of
+from scorecard.data.columns import as_printed, numbers_of, storage_of
 from scorecard.data.dates import is_date, periods_of
 from scorecard.data.frames import select
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError
 from scorecard.metrics.risks import equal_shares
-from scorecard.population.periods import text_levels
+from scorecard.population.periods import by_month, text_levels
 from scorecard.population.sample import OutcomeReader, Sample
 
 MOST_GROUPS = 1000
@@ -41,13 +41,6 @@ def column_names(columns: Columns) -> list[str]:
     return list(dict.fromkeys(map(str, columns))) if pd.api.types.is_list_like(columns) else [str(columns)]
 
 
-def _plain(column: Column) -> Column:
-    """Dates as the numbers yyyymm, and anything else as it is."""
-    if column.dtype.kind != "M":
-        return column
-    return column.dt.year.astype("float64") * 100 + column.dt.month.astype("float64")
-
-
 @dataclass(frozen=True, eq=False)
 class Grouping:
     """A label for each group, in order, with that of the gaps last. A group may be empty."""
@@ -65,7 +58,7 @@ class Grouping:
         return [*self.binning.words()[:-1], "missing"] if self.binning.is_numeric else self.labels
 
     def assign(self, frame: pd.DataFrame) -> Integers:
-        return self.binning.assign(_plain(frame[self.name]))
+        return self.binning.assign(by_month(frame[self.name]))
 
 
 def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dict[float, int], KeyedTally]:
@@ -74,7 +67,7 @@ def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dic
     That keeps the counts few and the bands' ends short.
     """
     frame, outcome, _ = reader.read(frame)
-    values = as_printed(numbers_of(_plain(frame[name]), NumberRule()))
+    values = as_printed(numbers_of(by_month(frame[name]), NumberRule()))
     finite = np.isfinite(values)
     values = values[finite]
     scale = 10.0 ** (2 - np.floor(np.log10(np.abs(values) + 1e-30)))

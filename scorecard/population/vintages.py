@@ -182,16 +182,19 @@ def vintages(
     if not any(bad_values):
         raise OptionError(f"Name the values of {status!r} that make an account bad with bad=.")
     coding, reduced = reduce_history(history, account, month, status, bad_values)
+    accounts = pd.concat(reduced.blocks)
     if window is not None:
         _check_window(window, coding.last_month)
-    starts, sizes, new_bads = _new_bads(coding, reduced.accounts)
+    starts, sizes, new_bads = _new_bads(coding, accounts)
     names = pd.Index([coding.labels[start] for start in starts], name="vintage")
     ages = pd.Index(np.arange(new_bads.shape[1]) * coding.step, name="age")
     has_back_book = len(sizes) > 2 and sizes[0] > _BACK_BOOK * np.median(sizes[1:])
     pooled = slice(1 if has_back_book else 0, None)
     curve = _pooled_curve(sizes[pooled], new_bads[pooled], ages)
     flat_age = _flat_age(curve, coding.step)
-    moves = _roll_counts(coding, reduced, are_numbers=select(history, [status])[status].dtype.kind in "iuf")
+    are_numbers = select(history, [status])[status].dtype.kind in "iuf"
+    states = pd.Index(pd.to_numeric(coding.states) if are_numbers else coding.states)
+    moves = pd.DataFrame(reduced.moves, states.rename("from"), states.rename("to"))
     return Vintages(
         table=pd.DataFrame(new_bads.cumsum(axis=1) / sizes[:, None], names, ages),
         sizes=pd.Series(sizes, names, name="accounts"),
@@ -200,7 +203,7 @@ def vintages(
         roll_counts=moves,
         window=flat_age,
         chosen_window=flat_age if window is None else int(window),
-        accounts=_by_account(coding, reduced.accounts),
+        accounts=_by_account(coding, accounts),
         definition=_definition(coding, bad_values),
         treatment=_treatment(coding, reduced, int(sizes[0]) if has_back_book else 0),
     )
@@ -250,11 +253,6 @@ def _flat_age(curve: pd.DataFrame, step: int) -> int | None:
     return int(rates[is_flat].index[0]) if is_flat.any() else None
 
 
-def _roll_counts(coding: Coding, reduced: Reduced, are_numbers: bool) -> pd.DataFrame:
-    states = pd.Index(pd.to_numeric(coding.states) if are_numbers else coding.states)
-    return pd.DataFrame(reduced.moves, states.rename("from"), states.rename("to"))
-
-
 def _by_account(coding: Coding, accounts: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "vintage": accounts["first"].map(coding.labels),
@@ -274,7 +272,7 @@ def _definition(coding: Coding, bad: Sequence[str]) -> str:
 
 
 def _treatment(coding: Coding, reduced: Reduced, back_book: int) -> tuple[str, ...]:
-    closed = int((reduced.accounts["last"] < coding.last_month).sum())
+    closed = sum((accounts["last"] < coding.last_month).sum() for accounts in reduced.blocks)
     end = coding.labels[coding.last_month]
     sentences = [
         f"An account's first month is its age 0. The history ends in month {end}; an account that is "

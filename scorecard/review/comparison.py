@@ -7,14 +7,12 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.data.categories import category_key
 from scorecard.data.frames import Rows
 from scorecard.errors import DataError, OptionError
-from scorecard.logistic.inference import two_sided_p
 from scorecard.metrics import ranking
 from scorecard.metrics.calibration import customer_effect
 from scorecard.metrics.risks import Risks
@@ -247,29 +245,13 @@ def compare(
     cards = [side for side in (card, other) if isinstance(side, Card)]
     if not cards:
         raise OptionError("One side must be a card, which says what is bad. Compare each column with it.")
-    _require_same_outcome(cards[0], cards[-1])
+    require_same_outcome(cards[0], cards[-1])
     sample = Sample.of(cards[0], rows, oversampled=oversampled)
     sample.total(lambda scored, frame: 0, announce=True)
-    return _compared((card, other), sample, (cutoff, other_cutoff), loss, amount, order)
+    return compare_sample((card, other), sample, (cutoff, other_cutoff), loss, amount, order)
 
 
-def compare_sample(
-    incumbent: Card | str,
-    sample: Sample,
-    cutoff: float | None = None,
-    loss: float = 1.0,
-    amount: str | None = None,
-    shared: Sharing | None = None,
-) -> Comparison:
-    """With the sample's card as the challenger. The incumbent approves as many as it does at `cutoff`."""
-    if isinstance(incumbent, Card):
-        _require_same_outcome(incumbent, sample.card)
-    return _compared(
-        (incumbent, sample.card), sample.with_outcomes(), (None, cutoff), loss, amount, shared=shared
-    )
-
-
-def _require_same_outcome(card: Card, other: Card) -> None:
+def require_same_outcome(card: Card, other: Card) -> None:
     ours, theirs = card.target, other.target
     keys = [(category_key(each.name), set(map(category_key, each.bad_values))) for each in (ours, theirs)]
     if keys[0] != keys[1]:
@@ -279,7 +261,7 @@ def _require_same_outcome(card: Card, other: Card) -> None:
         )
 
 
-def _compared(
+def compare_sample(
     sides: tuple[Card | str, Card | str],
     sample: Sample,
     stated: tuple[Any, Any],
@@ -301,7 +283,6 @@ def _compared(
         for rival, side, sharing in zip(rivals, paired.sides, seen)
     )
     difference = pairing.gini_difference(paired)
-    z = difference.value / difference.error if difference.error else math.nan if difference.value else 0.0
 
     cutoffs = matched_cutoffs(rivals, stated, [side.scores for side in paired.sides])
     everyone, known = paired.total(partial(pairing.decision_tallies, cutoffs.lowest))
@@ -328,22 +309,16 @@ def _compared(
         champion=champion,
         challenger=challenger,
         in_sample=least_sure.overlap != "none",
-        gini_difference=difference.value,
-        gini_difference_low=difference.low,
-        gini_difference_high=difference.high,
-        z=z,
-        p_value=float(two_sided_p(np.array([z]))[0]),
+        **difference.figures("gini_difference"),
+        z=difference.z,
+        p_value=difference.p_value,
         cutoff=cutoff,
         other_cutoff=other_cutoff,
         approves=(rivals[0].approves(cutoffs.lowest[0]), rivals[1].approves(cutoffs.lowest[1])),
         cutoff_assumed=cutoffs.assumed,
-        bads_avoided=bads.value,
-        bads_avoided_low=bads.low,
-        bads_avoided_high=bads.high,
-        loss_avoided=loss * lost.value,
-        loss_avoided_low=loss * lost.low,
-        loss_avoided_high=loss * lost.high,
-        loss_avoided_share=lost.value / incurred if incurred else math.nan,
+        **bads.figures("bads_avoided"),
+        **lost.figures("loss_avoided", loss),
+        loss_avoided_share=lost.difference / incurred if incurred else math.nan,
         amount=amount,
         unknown_swapped_in=int(swaps["unknown_rows"][SWAPPED_IN]),
         decisions=decisions.assign(cutoff=[cutoff, other_cutoff]),
@@ -380,16 +355,15 @@ def _paired(
 
 def _ranking(rival: Rival, risks: Risks) -> Ranking:
     auc, total = ranking.area(risks.tally), risks.tally.summed()
-    gini: dict[str, Any] = ranking.gini_interval(auc, ranking.auc_error(risks))
+    gini = ranking.gini_interval(auc, ranking.auc_error(risks))
     # A perfect ranking has no interval.
     if isinstance(rival, ColumnRival) and (gini["gini_high"] < 0 or math.isclose(gini["gini"], -1)):
         raise rival.backwards(gini["gini"])
-    ks = ranking.kolmogorov_smirnov(risks.tally)
     return Ranking(
         rows=int(total.rows[0]),
         bad_rate=float(total.bad_rate[0]),
         auc=auc,
-        ks=ks,
+        ks=ranking.kolmogorov_smirnov(risks.tally),
         curve=ranking.curve_table(risks),
         **gini,
     )

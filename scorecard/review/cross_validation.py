@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,7 +76,7 @@ def summarise_folds(
     measured = per_fold.dropna(subset="auc")
     auc = float(measured["auc"].mean())
     error = math.sqrt((measured["auc_std_error"] ** 2).mean() / max(len(measured), 1))
-    gini: dict[str, Any] = gini_interval(auc, error)
+    gini = gini_interval(auc, error)
     pooled = replace(validate_sample(held_out, by, grades), auc=auc, auc_std_error=error, **gini)
     variables = _kept_table(held_out.card, folds)
     return CrossValidation(**gini, folds=per_fold, variables=variables, validation=pooled)

@@ -20,7 +20,7 @@ from scorecard.decisions.policy import Policy
 from scorecard.population.overlap import Sharing
 from scorecard.population.repeats import Repeats
 from scorecard.population.segments import Columns, column_names
-from scorecard.review.comparison import Comparison, compare_sample
+from scorecard.review.comparison import Comparison
 from scorecard.review.cross_validation import CrossValidation, summarise_folds
 from scorecard.review.crosscheck.agreement import Crosscheck, crosscheck_sample
 from scorecard.review.fairness import Fairness
@@ -148,11 +148,6 @@ class Dossier:
             headline = folded.validation
         progress("Cross-checking")
         fairness, fairness_sample = samples.fairness(groups, cutoff)
-        tested = samples.headline
-        compared = None
-        if incumbent is not None:
-            shared = samples.shared.get(samples.headline_name)
-            compared = compare_sample(incumbent, tested or samples.own, cutoff, loss, amount, shared)
         dossier = cls(
             card=card,
             thresholds=thresholds,
@@ -167,9 +162,9 @@ class Dossier:
             drift=samples.drift(thresholds),
             cutoff=lowest,
             cutoff_assumed=stated_cutoff(card, cutoff) is None,
-            cutoffs=cutoffs_of(tested, gain, loss, amount) if tested else None,
+            cutoffs=cutoffs_of(samples.headline, gain, loss, amount) if samples.headline else None,
             policy=samples.policy(),
-            incumbent=compared,
+            incumbent=None if incumbent is None else samples.comparison(incumbent, cutoff, loss, amount),
             rejects=samples.rejects(gain, loss),
             quality=quality_of_sample(samples.own),
             sensitivity=sensitivity_of_sample(samples.own, cutoff),

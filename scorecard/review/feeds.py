@@ -1,7 +1,8 @@
 """Signs of a broken data feed, which bins can hide: gaps, new values and numbers outside the fitted range."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,19 +29,15 @@ _VALUE_COLUMNS = [
 ]
 _UNLISTED_COLUMNS = ["period", "variable", "value", "rows", "share"]
 
-Unlisted = dict[tuple[int, str], Tally]
+Unlisted = dict[int, dict[str, Tally]]
 """By period and value."""
 
 
-@dataclass(frozen=True, eq=False)
-class Feed:
+class Feed(NamedTuple):
     """One variable's rows per period and state, and those with each category that the card does not list."""
 
     states: Tally
     unlisted: Unlisted
-
-    def __add__(self, other: "Feed") -> "Feed":
-        return Feed(self.states + other.states, add(self.unlisted, other.unlisted))
 
 
 def _unlisted(level: Integers, keys: Sequence[str], period: Integers, outcome: Outcome) -> Unlisted:
@@ -48,8 +45,8 @@ def _unlisted(level: Integers, keys: Sequence[str], period: Integers, outcome: O
     found: Unlisted = {}
     for index in np.flatnonzero(keyed.tally.rows > 1):  # A column of identifiers would fill the memory.
         when, value = divmod(int(keyed.keys[index]), len(keys))
-        tally = keyed.tally[index]
-        found[when, keys[value]] = found[when, keys[value]] + tally if (when, keys[value]) in found else tally
+        tallies = found.setdefault(when, {})
+        tallies[keys[value]] = add(tallies.get(keys[value]), keyed.tally[index])
     return found
 
 
@@ -100,7 +97,9 @@ def feed_tables(
                 record += [int(tally.rows[state]), tally.share[state]]
             gaps_before = before.share[feature.distribution[0].missing_index]
             values.append([*record, gaps_before, tally.share[[_USUAL, _OUTSIDE, _OFF_SCALE]].sum()])
-            for value, held in _within(feed.unlisted, periods).items():
+            within = [found for period, found in feed.unlisted.items() if period in periods]
+            tallies: dict[str, Tally] = reduce(add, within, {})
+            for value, held in tallies.items():
                 if held.rows[0] >= FEWEST_ROWS_TO_NAME:
                     share = held.count[0] / total.count[0]
                     unlisted.append((label, feature.name, value, int(held.rows[0]), share))
@@ -108,11 +107,3 @@ def feed_tables(
     named = pd.DataFrame(unlisted, columns=_UNLISTED_COLUMNS).astype(types)
     commonest_first = named.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
     return pd.DataFrame(values, columns=_VALUE_COLUMNS), commonest_first
-
-
-def _within(unlisted: Unlisted, periods: Sequence[int]) -> dict[str, Tally]:
-    found: dict[str, Tally] = {}
-    for (period, value), tally in unlisted.items():
-        if period in periods:
-            found[value] = found[value] + tally if value in found else tally
-    return found

@@ -3,22 +3,21 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from scorecard.blocks.arrays import Flags, Floats
-from scorecard.blocks.passes import Blocks
+from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.data.frames import is_dask
 from scorecard.data.outcome import Outcome
 from scorecard.decisions.cutoffs import weighted_by_amount
-from scorecard.logistic.inference import Z_95
 from scorecard.metrics import ranking
-from scorecard.metrics.customers import CustomerRows, pooled
+from scorecard.metrics.ranking import Difference, Spread
 from scorecard.metrics.risks import Risks
 from scorecard.population.sample import Sample, Scored
 from scorecard.review.rivals import CardRival, Rival
@@ -55,19 +54,6 @@ class Pairs:
         return self.among(self.known)
 
 
-class Estimate(NamedTuple):
-    value: float
-    error: float
-
-    @property
-    def low(self) -> float:
-        return self.value - Z_95 * self.error
-
-    @property
-    def high(self) -> float:
-        return self.value + Z_95 * self.error
-
-
 def _amounts(card: Card, name: str, frame: pd.DataFrame, outcome: Outcome) -> Floats:
     """Only a bad loan needs one."""
     bad = outcome.bad
@@ -76,9 +62,7 @@ def _amounts(card: Card, name: str, frame: pd.DataFrame, outcome: Outcome) -> Fl
     return amounts
 
 
-def _pairs(
-    rivals: list[Rival], own: Card, amount: str | None, scored: Scored, frame: pd.DataFrame
-) -> list[Pairs]:
+def _pairs(rivals: list[Rival], own: Card, amount: str | None, scored: Scored, frame: pd.DataFrame) -> Pairs:
     """The sample's `own` card is read from `scored`, which under cross-validation is out of fold."""
     sides = [
         (scored.log_odds, scored.score)
@@ -90,11 +74,7 @@ def _pairs(
     bad = scored.outcome.bad
     amounts = bad.astype(np.float64) if amount is None else _amounts(own, amount, frame, scored.outcome)
     pairs = Pairs(risks, scores, scored.outcome, scored.known, amounts)
-    return [pairs.among(~np.isnan(scores.sum(axis=0)))]
-
-
-def _measured(pair_up: Callable[..., list[Pairs]], measure: Callable[[Pairs], Result], *rows: Any) -> Result:
-    return measure(pair_up(*rows)[0])
+    return pairs.among(~np.isnan(scores.sum(axis=0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,27 +85,24 @@ class Paired:
     sample: Sample
     amount: str | None
 
-    def _total(self, measure: Callable[[Scored, pd.DataFrame], Result]) -> Result:
+    def _over_blocks(self, measure: Callable[[Pairs], Result]) -> Result:
+        pair_up = partial(_pairs, self.rivals, self.sample.card, self.amount)
         columns = [*(name for rival in self.rivals for name in rival.columns), *filter(None, [self.amount])]
-        return self.sample.with_everyone().total(measure, columns)
-
-    @property
-    def _pair_up(self) -> Callable[[Scored, pd.DataFrame], list[Pairs]]:
-        return partial(_pairs, self.rivals, self.sample.card, self.amount)
+        return self.sample.with_everyone().total(lambda *rows: measure(pair_up(*rows)), columns)
 
     @cached_property
-    def _in_memory(self) -> Blocks[Pairs]:
-        return Blocks(self._total(self._pair_up))
+    def _in_memory(self) -> list[Pairs]:
+        return self._over_blocks(lambda pairs: [pairs])
 
     def total(self, measure: Callable[[Pairs], Result]) -> Result:
         if is_dask(self.sample.table):
-            return self._total(partial(_measured, self._pair_up, measure))
-        return self._in_memory.total(measure)
+            return self._over_blocks(measure)
+        return reduce(add, map(measure, self._in_memory))
 
     @cached_property
-    def sides(self) -> list["Side"]:
+    def sides(self) -> tuple["Side", ...]:
         """The champion's and the challenger's."""
-        return [Side(*sums) for sums in self.total(_sides)]
+        return self.total(_sides)
 
 
 class Side(NamedTuple):
@@ -156,95 +133,54 @@ def decision_tallies(lowest: tuple[float, float], pairs: Pairs) -> tuple[Tally, 
     return tally(pairs), tally(pairs.with_outcomes)
 
 
-@dataclass(frozen=True, eq=False)
-class _Spread:
-    """The weighted squares of the rows' influence on an estimate, by outcome, and some customers' rows."""
+def gini_difference(paired: Paired) -> Difference:
+    """The challenger's less the champion's."""
+    old, new = (side.risks for side in paired.sides)
 
-    squares: Floats
-    customers: CustomerRows | None
+    def spread(pairs: Pairs) -> Spread:
+        known = pairs.with_outcomes
+        return ranking.placement_spread(old, new, known.risks[0], known.risks[1], known.outcome)
 
-    def __add__(self, other: "_Spread") -> "_Spread":
-        return _Spread(self.squares + other.squares, pooled(self.customers, other.customers))
-
-
-def _spread(influence_of: Callable[[Pairs], Floats], pairs: Pairs) -> _Spread:
-    known = pairs.with_outcomes
-    influence = influence_of(known)
-    return _Spread(
-        ranking.deviation_squares(known.outcome, influence), CustomerRows.of(influence, known.outcome)
-    )
+    return ranking.paired_difference(old, new, paired.total(spread))
 
 
-def _placement_change(risks: list[Risks], known: Pairs) -> Floats:
-    old, new = (ranking.deviations(each, risk, known.outcome.bad) for each, risk in zip(risks, known.risks))
-    return new - old
+def _threshold(scores: KeyedTally, count: float) -> tuple[float, float]:
+    """The score above which `count` are approved, with the share of those at it that a lottery would pick."""
+    at_each = scores.tally.count
+    above = at_each.sum() - np.cumsum(at_each)
+    place = int(np.argmax(above <= count * (1 + 1e-12)))
+    return scores.keys[place], float(np.clip((count - above[place]) / at_each[place], 0, 1))
 
 
-def gini_difference(paired: Paired) -> Estimate:
-    """The challenger's less the champion's, with DeLong's paired error, widened for customers."""
-    risks = [side.risks for side in paired.sides]
-    champion, challenger = (each.tally for each in risks)
-    spread = paired.total(partial(_spread, partial(_placement_change, risks)))
-    error = 2 * ranking.delong_error(spread.squares, champion)
-    if rows := spread.customers:
-        error *= math.sqrt(ranking.ranking_effect(rows.outcome, rows.log_odds, champion))
-    return Estimate(ranking.gini(challenger) - ranking.gini(champion), error)
-
-
-class _Threshold(NamedTuple):
-    """Scores above `score` are approved, and the `share` of those at it that a lottery would pick."""
-
-    score: float
-    share: float
-
-    @classmethod
-    def approving(cls, scores: KeyedTally, count: float) -> "_Threshold":
-        at_each = scores.tally.count
-        above = at_each.sum() - np.cumsum(at_each)
-        place = int(np.argmax(above <= count * (1 + 1e-12)))
-        return cls(scores.keys[place], float(np.clip((count - above[place]) / at_each[place], 0, 1)))
-
-
-def _dropped(lowest: float, threshold: _Threshold, known: Pairs) -> Floats:
-    """1 for a loan that only the champion approves, and -1 for one that only the challenger does."""
-    champion, challenger = known.scores
-    approved = np.where(challenger == threshold.score, threshold.share, challenger > threshold.score)
-    return np.asarray((champion >= lowest) - approved)
-
-
-def _losses(by_amount: bool, known: Pairs) -> Floats:
-    return known.amounts if by_amount else known.outcome.bad.astype(np.float64)
-
-
-def _loss_sums(lowest: float, threshold: _Threshold, by_amount: bool, pairs: Pairs) -> Floats:
-    """The champion's loss, the loss avoided, and the loss and count of the swapped loans."""
-    known = pairs.with_outcomes
-    weight = known.outcome.row_weights
-    dropped = _dropped(lowest, threshold, known)
-    loss = weight * _losses(by_amount, known)
-    return np.array(
-        [loss @ (known.scores[0] >= lowest), loss @ dropped, loss @ abs(dropped), weight @ abs(dropped)]
-    )
-
-
-def _loss_influence(
-    lowest: float, threshold: _Threshold, by_amount: bool, usual: float, known: Pairs
-) -> Floats:
-    """One more swapped loan moves the threshold, and so displaces one with the `usual` loss."""
-    return _dropped(lowest, threshold, known) * (_losses(by_amount, known) - usual)
-
-
-def loss_avoided(paired: Paired, lowest: float, by_amount: bool) -> tuple[Estimate, float]:
+def loss_avoided(paired: Paired, lowest: float, by_amount: bool) -> tuple[Difference, float]:
     """Bads or their amounts that the challenger avoids, and those that the champion approves.
 
     Both approve exactly as many of the loans with an outcome: the champion those from `lowest` up.
     """
     champion, challenger = (side.known_scores for side in paired.sides)
-    threshold = _Threshold.approving(challenger, champion.tally.count[champion.keys >= lowest].sum())
-    incurred, avoided, swapped_loss, swapped = paired.total(partial(_loss_sums, lowest, threshold, by_amount))
+    threshold, share = _threshold(challenger, champion.tally.count[champion.keys >= lowest].sum())
+
+    def swaps(known: Pairs) -> tuple[Floats, Floats]:
+        """Each loan's loss, and 1 if only the champion approves it or -1 if only the challenger does."""
+        old, new = known.scores
+        dropped = (old >= lowest) - np.where(new == threshold, share, new > threshold)
+        return known.amounts if by_amount else known.outcome.bad, dropped
+
+    def sums(pairs: Pairs) -> tuple[Any, ...]:
+        known = pairs.with_outcomes
+        losses, dropped = swaps(known)
+        weight = known.outcome.row_weights
+        loss = weight * losses
+        return loss @ (known.scores[0] >= lowest), loss @ dropped, loss @ abs(dropped), weight @ abs(dropped)
+
+    incurred, avoided, swapped_loss, swapped = paired.total(sums)
     usual = swapped_loss / swapped if swapped else 0.0
-    spread = paired.total(partial(_spread, partial(_loss_influence, lowest, threshold, by_amount, usual)))
-    variance = spread.squares.sum()
-    if rows := spread.customers:
-        variance *= rows.effect(rows.log_odds)
-    return Estimate(float(avoided), math.sqrt(variance)), float(incurred)
+
+    def spread(pairs: Pairs) -> Spread:
+        """One more swapped loan moves the threshold, and so displaces one with the usual loss."""
+        losses, dropped = swaps(pairs.with_outcomes)
+        return Spread.of(dropped * (losses - usual), pairs.with_outcomes.outcome)
+
+    squares, rows = paired.total(spread)
+    variance = squares.sum() * (rows.effect(rows.log_odds) if rows else 1)
+    return Difference(float(avoided), math.sqrt(variance)), float(incurred)

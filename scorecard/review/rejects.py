@@ -106,23 +106,17 @@ def reject_sensitivity(
     >>> sc.reject_sensitivity(card, loans, odds=[1, 4]).table["bad_rate"].is_monotonic_increasing
     True
     """
-    return reject_sensitivity_of(Sample.of(card, rows), odds, gain, loss)
-
-
-def reject_sensitivity_of(
-    sample: Sample, odds: Sequence[float] = USUAL_ODDS, gain: float = GAIN, loss: float = LOSS
-) -> RejectSensitivity:
-    """`reject_sensitivity` on rows that are already read."""
+    sample = Sample.of(card, rows)
     require_gain_and_loss(gain, loss)
     _require_rejects(sample)
     factors = _factors(sample.card, odds)
     known_card, *cards = _refitted(sample, [None, *factors])
     measure = partial(_sums, sample.with_everyone().reader, known_card, dict(zip(factors, cards)))
-    sums = _Sums(*sample.frames(known_card.names).total(measure))
+    sums = sample.frames(known_card.names).total(measure)
 
     points = _points_table(known_card, dict(zip(factors, cards)))
     records = []
-    for factor, card, (known, inferred, others) in zip(factors, cards, sums.by_odds):
+    for factor, refit, (known, inferred, others) in zip(factors, cards, sums.by_odds):
         cutoffs = cutoffs_from(known + inferred, gain, loss, 0, others)
         best = cutoffs.table.set_index("cutoff").loc[cutoffs.best]
         record = {
@@ -132,7 +126,7 @@ def reject_sensitivity_of(
             "best_cutoff": cutoffs.best,
             "approval_rate": best["approval_rate"],
             "approved_bad_rate": best["bad_rate"],
-            "base_points": card.base_points,
+            "base_points": refit.base_points,
             "points_change": np.abs(points[factor] - points["known"]).to_numpy().max(initial=0),
         }
         records.append(record)

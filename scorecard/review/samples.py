@@ -12,12 +12,13 @@ from scorecard.population.overlap import known_alone, sharing
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample, named_samples
 from scorecard.population.segments import Columns, column_names
+from scorecard.review.comparison import Comparison, compare_sample, require_same_outcome
 from scorecard.review.fairness import Fairness, fairness_of_sample, protected_columns
 from scorecard.review.findings.records import Thresholds
 from scorecard.review.findings.sample_checks import CROSS_VALIDATION
 from scorecard.review.folds import Fold, OutOfFold, candidate_columns, needed_folds
 from scorecard.review.monitoring import Monitoring, monitor_sample
-from scorecard.review.rejects import RejectSensitivity, reject_sensitivity_of
+from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 
 FITTING, TEST, HELD_OUT, GIVEN = "fitting", "test", "held out", "given"
@@ -93,6 +94,16 @@ class ReviewSamples:
             return None, name
         return fairness_of_sample(self.named[name].with_everyone(), columns, cutoff), name
 
+    def comparison(
+        self, incumbent: Card | str, cutoff: float | None, loss: float, amount: str | None
+    ) -> Comparison:
+        """With the card as the challenger. The incumbent approves as many as it does at `cutoff`."""
+        card, sample = self.own.card, self.headline or self.own
+        if isinstance(incumbent, Card):
+            require_same_outcome(incumbent, card)
+        shared = self.shared.get(self.headline_name)
+        return compare_sample((incumbent, card), sample, (None, cutoff), loss, amount, shared=shared)
+
     def policy(self) -> Policy | None:
         card, sample = self.own.card, self.headline
         if sample and card.cutoff and all(has_column(sample.table, column) for column in card.inputs):
@@ -106,7 +117,7 @@ class ReviewSamples:
 
     def rejects(self, gain: float, loss: float) -> RejectSensitivity | None:
         if self.own.rejected_rows and self._can_refit:
-            return reject_sensitivity_of(self.own, gain=gain, loss=loss)
+            return reject_sensitivity(self.own.card, self.own.table, gain=gain, loss=loss)
         return None
 
     def _has(self, name: str, columns: list[str]) -> bool:

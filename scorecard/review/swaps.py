@@ -8,8 +8,7 @@ import pandas as pd
 
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.decisions.cutoffs import USUAL_APPROVAL, cutoff_approving, working_cutoff
-from scorecard.metrics.calibration import jeffreys_interval
-from scorecard.metrics.risks import effective_rows
+from scorecard.metrics.calibration import bad_rate_intervals
 from scorecard.review.rivals import CardRival, Rival, column_among
 from scorecard.text import percent, whole
 
@@ -63,7 +62,6 @@ def decision_tables(everyone: Tally, known: Tally, effect: float) -> tuple[pd.Da
     """The swap sets, and each side's approvals. `effect` is how far customers inflate a rate's variance."""
 
     def table(name: str, labels: Sequence[str], share: str, applicants: Tally, loans: Tally) -> pd.DataFrame:
-        low, high = zip(*map(jeffreys_interval, loans.bad_rate, effective_rows(loans) / effect))
         columns = {
             name: labels,
             "rows": applicants.rows.astype(np.int64),
@@ -72,8 +70,7 @@ def decision_tables(everyone: Tally, known: Tally, effect: float) -> tuple[pd.Da
             "unknown_rows": (applicants.rows - loans.rows).astype(np.int64),
             "bads": loans.bads,
             "bad_rate": loans.bad_rate,
-            "bad_rate_low": low,
-            "bad_rate_high": high,
+            **bad_rate_intervals(loans, effect),
         }
         return pd.DataFrame(columns)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any, overload
+from functools import partial, reduce
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.frames import Rows
 from scorecard.logistic.loss import sigmoid
 from scorecard.metrics import calibration, ranking
-from scorecard.metrics.risks import NO_RISKS, Risks, effective_rows, ratio
+from scorecard.metrics.risks import NO_RISKS, Risks, ratio
 from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, known_alone, sample_notes, sharing
 from scorecard.population.sample import Sample, Scored, Unseen, named_samples, per_group, unseen_table
 from scorecard.population.segments import Columns, Grouping, column_names, grouping
@@ -140,7 +140,6 @@ class Validation:
     bins: pd.DataFrame
     segments: pd.DataFrame
     unseen: pd.DataFrame
-    by_score: KeyedTally
     by_class: tuple[Tally, ...]
 
     @property
@@ -206,8 +205,7 @@ class Validations(Mapping[str, Validation]):
         return lines(*notes, shown(self.table.reindex(columns=columns), index=True))
 
 
-@dataclass(frozen=True, eq=False)
-class ValidationSums:
+class _Sums(NamedTuple):
     """What scored rows are reduced to. `predicted` has the expected bads per class of each variable."""
 
     risks: Risks
@@ -215,42 +213,20 @@ class ValidationSums:
     by_grade: dict[int, Risks]
     by_segment: tuple[dict[int, Risks], ...]
     classes: tuple[Tally, ...]
-    predicted: tuple[Floats, ...]
-
-    def __add__(self, other: "ValidationSums") -> "ValidationSums":
-        return ValidationSums(**add(vars(self), vars(other)))
+    predicted: tuple[Any, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Breakdown:
-    """The grades and segments into which a validation divides the rows."""
-
-    grading: Grading
-    groupings: list[Grouping]
-
-    @classmethod
-    def of(cls, sample: Sample, by: Columns, grades: Grades) -> "Breakdown":
-        groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in column_names(by)]
-        return cls(Grading.of(sample.card, grades), groupings)
-
-    @property
-    def columns(self) -> list[str]:
-        return [groups.name for groups in self.groupings]
-
-    def evidence(self, scored: Scored, frame: pd.DataFrame) -> ValidationSums:
-        classes = scored.class_tallies()
-        expected = sigmoid(scored.log_odds) * scored.outcome.row_weights
-        return ValidationSums(
-            scored.risks(),
-            scored.outcome.tally_by(scored.score),
-            per_group(self.grading.assign(scored), scored.risks),
-            tuple(per_group(groups.assign(frame), scored.risks) for groups in self.groupings),
-            classes,
-            tuple(
-                np.bincount(codes, expected, len(tally)).astype(np.float64)
-                for codes, tally in zip(scored.classes, classes)
-            ),
-        )
+def _sums(grading: Grading, groupings: list[Grouping], scored: Scored, frame: pd.DataFrame) -> _Sums:
+    classes = scored.class_tallies
+    expected = sigmoid(scored.log_odds) * scored.outcome.row_weights
+    return _Sums(
+        scored.risks,
+        scored.outcome.tally_by(scored.score),
+        per_group(grading.assign(scored), scored.risks_among),
+        tuple(per_group(groups.assign(frame), scored.risks_among) for groups in groupings),
+        classes,
+        tuple(np.bincount(codes, expected, len(tally)) for codes, tally in zip(scored.classes, classes)),
+    )
 
 
 def _segment_table(
@@ -269,17 +245,15 @@ def _segment_table(
 def _bin_columns(feature: Feature, tally: Tally, predicted: Floats, effect: float) -> dict[str, Any]:
     with np.errstate(divide="ignore", invalid="ignore"):  # a sample of one class has no WoE
         counts = count_columns(feature.distribution[0], tally)
-    low, high = zip(*map(calibration.jeffreys_interval, tally.bad_rate, effective_rows(tally) / effect))
     return {name: counts[name] for name in _BIN_COLUMNS} | {
         "woe": np.where(tally.rows > 0, counts["woe"], np.nan),
         "position": np.arange(len(tally)),
-        "bad_rate_low": low,
-        "bad_rate_high": high,
+        **calibration.bad_rate_intervals(tally, effect),
         "probability": ratio(predicted, tally.count),
     }
 
 
-def _bin_table(card: Card, evidence: ValidationSums, effect: float) -> pd.DataFrame:
+def _bin_table(card: Card, evidence: _Sums, effect: float) -> pd.DataFrame:
     parts = [
         _bin_columns(feature, tally, predicted, effect)
         for feature, tally, predicted in zip(card.features, evidence.classes, evidence.predicted)
@@ -299,8 +273,9 @@ def validate_sample(
 ) -> Validation:
     """`shared` is what a comparison with the fitting sample's rows has shown."""
     sample = sample.with_outcomes()
-    breakdown = Breakdown.of(sample, by, grades)
-    evidence, unseen = sample.total_and_unseen(breakdown.evidence, breakdown.columns)
+    groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in column_names(by)]
+    grading = Grading.of(sample.card, grades)
+    evidence, unseen = sample.total_and_unseen(partial(_sums, grading, groupings), column_names(by))
     if announce:
         announce_unseen(unseen, sample.card.recipe.unseen)
     shared = shared or known_alone(sample, evidence.scores)
@@ -310,7 +285,7 @@ def validate_sample(
     error = ranking.auc_error(risks)
     tenths = calibration.calibration_table(risks)
     statistic, p_value = calibration.hosmer_lemeshow(tenths, shared.overlap == "same")
-    grade_table = breakdown.grading.table(evidence.by_grade, whole)
+    grade_table = grading.table(evidence.by_grade, whole)
     effect = calibration.customer_effect(risks)
     overall = calibration.observed(risks, whole)
     figures: dict[str, Any] = ranking.gini_interval(auc, error) | calibration.calibration_line(risks)
@@ -338,9 +313,8 @@ def validate_sample(
         grades=grade_table,
         scores=_score_table(evidence.scores),
         bins=_bin_table(sample.card, evidence, effect),
-        segments=_segment_table(breakdown.groupings, evidence.by_segment, whole),
+        segments=_segment_table(groupings, evidence.by_segment, whole),
         unseen=unseen_table(unseen),
-        by_score=evidence.scores,
         by_class=evidence.classes,
         **figures,
     )

@@ -1,6 +1,6 @@
 """What a finding is, and the thresholds that decide whether one is raised."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Literal, NamedTuple, get_args
@@ -179,8 +179,7 @@ def _with_other_periods(found: list[Finding]) -> Finding:
     return first._replace(message=f"{first.message} Likewise in {named}.")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Findings:
+class Findings(tuple[Finding, ...]):
     """A sequence of `Finding`, the most severe first. `table` has a row for each.
 
     Examples
@@ -190,29 +189,18 @@ class Findings:
     ['severity', 'check', 'variable', 'message', 'action', 'section', 'sample', 'period']
     """
 
-    items: tuple[Finding, ...]
-
     @classmethod
     def ranked(cls, found: Iterable[Finding]) -> "Findings":
-        return cls(tuple(sorted(found, key=lambda finding: finding.rank)))
-
-    def __iter__(self) -> Iterator[Finding]:
-        return iter(self.items)
-
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __getitem__(self, index: int) -> Finding:
-        return self.items[index]
+        return cls(sorted(found, key=lambda finding: finding.rank))
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(list(self.items), columns=list(Finding._fields))
+        return pd.DataFrame(list(self), columns=list(Finding._fields))
 
     @property
     def severity(self) -> Severity | Literal["none"]:
         """That of the worst finding."""
-        return self.items[0].severity if self.items else "none"
+        return self[0].severity if self else "none"
 
     def condensed(self) -> "Findings":
         """With a finding that recurs over periods given once: at its worst and latest, naming the others."""
@@ -220,7 +208,7 @@ class Findings:
         for each in self:
             key = (each.check, each.variable, each.action) if each.period else each
             groups.setdefault(key, []).append(each)
-        return Findings(tuple(map(_with_other_periods, groups.values())))
+        return Findings(map(_with_other_periods, groups.values()))
 
     def __repr__(self) -> str:
         told = [f"[{each.severity}] {each.message} {each.action}" for each in self.condensed()]
