@@ -1,6 +1,7 @@
 """Whether predicted probabilities match observed bad rates."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -14,14 +15,14 @@ from scorecard.blocks.passes import Blocks
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.descent import descend
-from scorecard.logistic.inference import Z_95
 from scorecard.logistic.loss import Batch, DenseBatch, Objective, sigmoid
-from scorecard.metrics.ranking import area, auc_error, gini_interval
+from scorecard.metrics.ranking import Difference, area, auc_error, gini_interval
 from scorecard.metrics.risks import Risks, effective_rows, equal_shares, ratio
 
 _FEWEST_FOR_GINI = 5
 _FEWEST_EXPECTED = 5
-_INTERCEPT, _SLOPE = range(2)
+INTERCEPT, SLOPE = range(2)
+_TERM_NAMES = ("calibration_intercept", "calibration_slope")
 _MOST_POINTS = 20_000
 _POOL_WIDTH = 2.0**-10
 
@@ -124,19 +125,21 @@ def _objective(risks: Risks) -> Objective:
     return Objective(Blocks(batches), np.zeros((2, 2)))
 
 
-def _estimate(risks: Risks, objective: Objective, term: int) -> tuple[float, float]:
+def _estimate(risks: Risks, objective: Objective, term: int) -> Difference:
     """The intercept with the slope held at one, or the slope, and its standard error."""
-    solution = descend(objective, np.array([0.0, 1.0]), held=_SLOPE if term == _INTERCEPT else None)
+    if not risks.tally.weight_pairs.any(axis=1).all():
+        return Difference(math.nan, math.nan)
+    solution = descend(objective, np.array([0.0, 1.0]), held=SLOPE if term == INTERCEPT else None)
     if not solution.converged or solution.separated.any() or not solution.estimable[term]:
-        return math.nan, math.nan
-    bread = np.diag([1 / solution.hessian[0, 0], 0]) if term == _INTERCEPT else solution.covariance
+        return Difference(math.nan, math.nan)
+    bread = np.diag([1 / solution.hessian[0, 0], 0]) if term == INTERCEPT else solution.covariance
     covariance = objective.sandwich(solution.coef, bread) if risks.tally.is_weighted else bread
     variance = covariance[term, term]
     if rows := risks.customers:
         design = np.column_stack([np.ones(len(rows.log_odds)), rows.log_odds])
         residual = rows.outcome.bad - sigmoid(design @ solution.coef)
         variance *= rows.effect(residual * (design @ bread[term]))
-    return float(solution.coef[term]), math.sqrt(variance)
+    return Difference(float(solution.coef[term]), math.sqrt(variance))
 
 
 def _thinned(risks: Risks) -> Risks:
@@ -149,13 +152,11 @@ def _thinned(risks: Risks) -> Risks:
     return replace(risks, log_odds=means, tally=tally)
 
 
-def calibration_line(risks: Risks) -> dict[str, float]:
+def calibration_line(risks: Risks, terms: Sequence[int] = (INTERCEPT, SLOPE)) -> dict[str, Any]:
     """The logistic regression of the outcome on the log-odds: ideally intercept 0 and slope 1."""
     risks = _thinned(risks)
     objective = _objective(risks)
-    has_both = risks.tally.goods.any() and risks.tally.bads.any()
-    figures: dict[str, float] = {}
-    for term, name in ((_INTERCEPT, "calibration_intercept"), (_SLOPE, "calibration_slope")):
-        value, error = _estimate(risks, objective, term) if has_both else (math.nan, math.nan)
-        figures |= {name: value, f"{name}_low": value - Z_95 * error, f"{name}_high": value + Z_95 * error}
+    figures: dict[str, Any] = {}
+    for term in terms:
+        figures |= _estimate(risks, objective, term).figures(_TERM_NAMES[term])
     return figures

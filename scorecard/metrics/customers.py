@@ -13,18 +13,6 @@ _MOST_ROWS = 200_000
 _HASH_BITS = 64
 
 
-def design_effect(outcome: Outcome, influence: Floats) -> float:
-    """The variance of a weighted sum of `influence` by customer, over that by row (Kish). At least 1."""
-    if outcome.customer is None or not len(outcome):
-        return 1.0
-    weight = outcome.row_weights
-    sampling = 1.0 if outcome.sampling is None else outcome.sampling
-    _, customer = np.unique(outcome.customer, return_inverse=True)
-    by_customer = np.bincount(customer, weight * influence)
-    by_row = (weight * sampling) @ influence**2
-    return max(float(by_customer @ by_customer / by_row), 1.0) if by_row > 0 else 1.0
-
-
 def widened(tally: Tally, effect: float) -> Tally:
     """The same counts, with every variance that is made from them multiplied by `effect`."""
     return Tally(np.array([tally.row_pairs, tally.weight_pairs, tally.square_pairs * effect]))
@@ -61,13 +49,18 @@ class CustomerRows:
             bits -= 1
         return CustomerRows(self.log_odds[kept], self.outcome[kept], bits)
 
+    def design_effect(self, influence: Floats) -> float:
+        """The variance of a weighted sum of `influence` by customer, over that by row (Kish). At least 1."""
+        outcome = self.outcome
+        weight = outcome.row_weights
+        sampling = 1.0 if outcome.sampling is None else outcome.sampling
+        _, customer = np.unique(np.asarray(outcome.customer), return_inverse=True)
+        by_customer = np.bincount(customer, weight * influence)
+        by_row = (weight * sampling) @ influence**2
+        return max(float(by_customer @ by_customer / by_row), 1.0) if by_row > 0 else 1.0
+
     def effect(self, influence: Floats) -> float:
         """The design effect of the weighted mean of `influence`."""
         if not len(influence):
             return 1.0
-        return design_effect(self.outcome, influence - np.average(influence, weights=self.outcome.weight))
-
-    @property
-    def rows_per_customer(self) -> float:
-        """As a row sees it. This is the design effect of whatever is the same in all a customer's rows."""
-        return design_effect(self.outcome, np.ones(len(self.outcome)))
+        return self.design_effect(influence - np.average(influence, weights=self.outcome.weight))

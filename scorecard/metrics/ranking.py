@@ -10,8 +10,8 @@ from scorecard.blocks.arrays import Flags, Floats
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.inference import Z_95, two_sided_p
-from scorecard.metrics.customers import CustomerRows, design_effect
-from scorecard.metrics.risks import Risks, equal_shares, ratio
+from scorecard.metrics.customers import CustomerRows
+from scorecard.metrics.risks import Risks, ratio
 
 _CURVE_POINTS = 500
 
@@ -88,10 +88,10 @@ def deviations(risks: Risks, log_odds: Floats, bad: Flags) -> Floats:
     return np.asarray(by_class[bad.astype(np.intp), risks.position(log_odds)])
 
 
-def ranking_effect(outcome: Outcome, deviation: Floats, tally: Tally) -> float:
+def _ranking_effect(rows: CustomerRows, deviation: Floats, tally: Tally) -> float:
     """How far customers with several rows inflate DeLong's variance (Obuchowski 1997)."""
-    outcome_weight = np.where(outcome.bad, tally.bads.sum(), tally.goods.sum())
-    return design_effect(outcome, deviation / outcome_weight)
+    outcome_weight = np.where(rows.outcome.bad, tally.bads.sum(), tally.goods.sum())
+    return rows.design_effect(deviation / outcome_weight)
 
 
 def auc_error(risks: Risks) -> float:
@@ -100,7 +100,7 @@ def auc_error(risks: Risks) -> float:
     if rows is None or math.isnan(error):
         return error
     deviation = deviations(risks, rows.log_odds, rows.outcome.bad)
-    return error * math.sqrt(ranking_effect(rows.outcome, deviation, risks.tally))
+    return error * math.sqrt(_ranking_effect(rows, deviation, risks.tally))
 
 
 def gini_interval(auc: float, error: float) -> dict[str, Any]:
@@ -130,7 +130,7 @@ def paired_difference(old: Risks, new: Risks, spread: Spread) -> Difference:
     """The new Gini less the old, with DeLong's paired error, widened for customers."""
     error = 2 * delong_error(spread.squares, old.tally)
     if rows := spread.customers:
-        error *= math.sqrt(ranking_effect(rows.outcome, rows.log_odds, old.tally))
+        error *= math.sqrt(_ranking_effect(rows, rows.log_odds, old.tally))
     return Difference(gini(new.tally) - gini(old.tally), error)
 
 
@@ -162,24 +162,13 @@ def curve_table(risks: Risks) -> pd.DataFrame:
     return table.assign(lift=ratio(table["bad_share"].to_numpy(), table["share"].to_numpy()))
 
 
-def gains_table(risks: Risks, parts: int = 10) -> pd.DataFrame:
-    """Tenths of the sample, the riskiest first. Equal risks are never split."""
-    starts = equal_shares(risks.tally.count, parts)
-    tenth = np.searchsorted(starts, np.arange(len(risks.tally)), "right")
-    safest_first = risks.tally.grouped(tenth, len(starts) + 1)
-    _, caught = _caught(safest_first)
-    tally = safest_first[::-1]
-    share = np.cumsum(tally.share)
-    columns = {
-        "group": np.arange(1, len(tally) + 1),
-        "rows": tally.rows.astype(np.int64),
-        "bad_rows": tally.bad_rows.astype(np.int64),
-        "count": tally.count,
-        "bads": tally.bads,
-        "bad_rate": tally.bad_rate,
-        "lift": ratio(tally.bad_rate, tally.summed().bad_rate),
-        "cumulative_share": share,
-        "cumulative_bad_share": caught,
-        "cumulative_lift": caught / share,
-    }
-    return pd.DataFrame(columns)
+def gains_table(tenths: pd.DataFrame) -> pd.DataFrame:
+    """The tenths of a calibration table, the riskiest first."""
+    table = tenths[["rows", "bad_rows", "count", "bads", "bad_rate"]][::-1].reset_index(drop=True)
+    table.insert(0, "group", table.index + 1)
+    count, bads = table["count"], table["bads"]
+    share, caught = count.cumsum() / count.sum(), bads.cumsum() / bads.sum()
+    lift = table["bad_rate"] * count.sum() / bads.sum()
+    return table.assign(
+        lift=lift, cumulative_share=share, cumulative_bad_share=caught, cumulative_lift=caught / share
+    )

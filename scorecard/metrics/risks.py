@@ -78,7 +78,8 @@ class ApplicantSums(NamedTuple):
     @property
     def rows_per_customer(self) -> float:
         """Tests take a customer's rows to share a bin and a decision, which errs towards wide intervals."""
-        return self.customers.rows_per_customer if self.customers else 1.0
+        rows = self.customers
+        return rows.design_effect(np.ones(len(rows.outcome))) if rows else 1.0
 
     @property
     def mean_points(self) -> Floats:

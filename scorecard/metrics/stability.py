@@ -36,13 +36,6 @@ def _inverse_size(tally: Tally) -> float:
     return float((typical * (1 - 2 * tally.share) + overall * tally.share).sum() / total / (len(tally) - 1))
 
 
-def _likelihood_ratio(before: Tally, now: Tally) -> float:
-    sizes = np.array([1 / _inverse_size(before), 1 / _inverse_size(now)])
-    shares = np.array([before.share, now.share])
-    common = sizes @ shares / sizes.sum()
-    return max(float(2 * sizes @ rel_entr(shares, common).sum(axis=1)), 0.0)
-
-
 def stability(before: Tally, now: Tally) -> dict[str, float]:
     """PSI, the value that chance exceeds one time in twenty, and two p-values. NaN if rows are too few.
 
@@ -61,13 +54,13 @@ def stability(before: Tally, now: Tally) -> dict[str, float]:
         np.where(tally.count > 0, tally.share, 0.5 / size) for tally, size in zip((before, now), sizes)
     )
     psi = float((new - old) @ np.log(new / old))
-    unit = _inverse_size(before) + _inverse_size(now)
-    critical = unit * chdtri(classes - 1, 0.05)
-    p_value = chdtrc(classes - 1, psi / unit)
-    statistic = _likelihood_ratio(before, now)
+    sizes = 1 / np.array([_inverse_size(before), _inverse_size(now)])
+    unit = (1 / sizes).sum()
+    shares = np.array([before.share, now.share])
+    likelihood_ratio = 2 * sizes @ rel_entr(shares, sizes @ shares / sizes.sum()).sum(axis=1)
     return {
         "psi": psi,
-        "psi_critical": float(critical),
-        "p_value": float(p_value),
-        "p_g_test": float(chdtrc(classes - 1, statistic)),
+        "psi_critical": float(unit * chdtri(classes - 1, 0.05)),
+        "p_value": float(chdtrc(classes - 1, psi / unit)),
+        "p_g_test": float(chdtrc(classes - 1, max(likelihood_ratio, 0))),
     }

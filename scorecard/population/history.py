@@ -1,7 +1,7 @@
 """A repayment history reduced to a row per account and the moves between states."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from scorecard.blocks.arrays import Integers
 from scorecard.data.categories import category_key, natural_key
 from scorecard.data.frames import Rows, is_dask, partitions, select
 from scorecard.errors import DataError, OptionError, listed
-from scorecard.population.periods import period_numbers, text_counts, text_levels
+from scorecard.population.periods import by_text, period_numbers, text_counts
 
 _MOST_STATES = 1000
 _MOST_MONTHS = 1200
@@ -116,18 +116,13 @@ def _ordered_states(status: str, counts: dict[str, int], bad: Sequence[str]) -> 
     return states, len(states) - bad_states
 
 
-def _coded(column: Any, number_of: Callable[[str], int]) -> Integers:
-    codes, texts = text_levels(column)
-    return np.array(list(map(number_of, texts)), dtype=np.int64)[codes]
-
-
 def _reduced(coding: Coding, frame: pd.DataFrame) -> Reduced:
     """For a block that holds whole accounts."""
     size = len(coding.states) + 1  # State 0 is an empty status, which any other of that month outranks.
     number_of_key = {category_key(text): number for number, text in enumerate(coding.states, 1)}
     codes, names = pd.factorize(frame[coding.account])
-    months = _coded(frame[coding.month], lambda text: coding.month_of_text.get(text, 0))
-    states = _coded(frame[coding.status], lambda text: number_of_key.get(category_key(text), 0))
+    months = by_text(frame[coding.month], lambda text: coding.month_of_text.get(text, 0), np.int64)
+    states = by_text(frame[coding.status], lambda text: number_of_key.get(category_key(text), 0), np.int64)
 
     # One sort of whole numbers puts the rows in order of account, month and state.
     span = coding.last_month + 1

@@ -11,7 +11,7 @@ from scorecard.blocks.arrays import Flags
 from scorecard.data.customers import Hashes, value_hashes
 from scorecard.data.frames import Rows, as_table, find_columns, is_dask, partitions
 from scorecard.errors import DataError, OptionError, warn
-from scorecard.population.periods import period_numbers, text_counts, text_levels
+from scorecard.population.periods import by_text, period_numbers, text_counts
 from scorecard.population.row_keys import each_partition, mixed, row_keys, with_each_partition
 
 _ORIGIN = "held_out_from"
@@ -130,8 +130,7 @@ def _by_period(table: Any, name: str, last: int, customers: Any) -> Split:
             f"Column {column!r} has {len(periods)} periods, so holding out {last} leaves none. Give fewer."
         )
     wanted = {text for text, period in period_of.items() if period >= periods[-last]}
-    levels = each_partition(table[[header]], lambda frame: text_levels(frame[header]))
-    late = [np.array([text in wanted for text in texts], dtype=bool)[codes] for codes, texts in levels]
+    late = each_partition(table[[header]], lambda frame: by_text(frame[header], wanted.__contains__, bool))
     description = f"Held out by {column}: {', '.join(period.label for period in periods[-last:])}"
     held = late
     if customers is not None:

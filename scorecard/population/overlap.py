@@ -148,18 +148,20 @@ def _without(part: KeyedTally, whole: KeyedTally) -> str:
 
 def known_alone(sample: Sample, scores: KeyedTally | None = None) -> Sharing:
     """What the card tells of a table without the fitting rows. The sample's `scores` save a pass."""
-    if sample.is_fitting_sample:
-        return Sharing("same", int(sample.totals.rows[0]))
     if sample.is_held_out:
         return Sharing(held_out=True)
+    if sample.is_fitting_sample:
+        return Sharing("same", int(sample.totals.rows[0]))
     fitted, _ = development_profile(sample.card)
     if not sample.totals.rows.any():
         applicants, _ = applicant_profile(sample.card)
         fitted = KeyedTally(applicants.keys, Tally.unweighted(applicants.tally.rows, 0 * applicants.keys))
     rows = int(fitted.tally.rows.sum())
-    if sample.by_state.rows.sum() <= rows:
+    if sample.by_state.rows.sum() < rows:
         return Sharing()
     scores = scores or sample.total(lambda scored, _: scored.outcome.tally_by(scored.score))
+    if len(fitted.keys) > 1 and np.array_equal(fitted.tally.row_pairs, scores.tally.row_pairs):
+        return Sharing("same", rows)
     if not _is_within(fitted, scores):
         return Sharing()
     evidence = "They have all its counts at every score, which is no coincidence."

@@ -1,7 +1,8 @@
 """A column of periods, whether they are dates or whole numbers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,12 @@ def text_levels(column: Column) -> tuple[Integers, list[str]]:
     if isinstance(column.dtype, pd.PeriodDtype):  # Far quicker than through an object for each row.
         column = column.astype("category")
     return coded_texts(by_month(column))
+
+
+def by_text(column: Column, value_of: Callable[[str], Any], dtype: Any) -> Any:
+    """For each row, the value of its text."""
+    codes, texts = text_levels(column)
+    return np.array(list(map(value_of, texts)), dtype)[codes]
 
 
 def text_counts(column: str, frame: pd.DataFrame) -> dict[str, int]:

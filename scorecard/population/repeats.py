@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
 
-from scorecard.data.customers import value_hashes
 from scorecard.data.frames import select
 from scorecard.population.overlap import counted_keys, telling_columns
-from scorecard.population.row_keys import each_partition, mixed, row_keys, with_each_partition
+from scorecard.population.row_keys import column_hashes, each_partition, mixed, row_keys, with_each_partition
 from scorecard.population.sample import Sample
 
 _LEAST_REPEATED = 0.05
@@ -39,14 +38,10 @@ class Repeats:
     varying: list[str]
 
 
-def _column_hashes(frame: pd.DataFrame) -> Any:
-    """Columns by rows. Each row's hashes add up to one for the row."""
-    columns = [value_hashes(column) for _, column in frame.items()]
-    return np.array([mixed(hashes * ~gaps, salt) for salt, (hashes, gaps) in enumerate(columns)])
-
-
 def _hashed(table: Any) -> Any:
-    return np.concatenate(each_partition(table, _column_hashes), axis=1)
+    """Columns by rows. Each row's hashes add up to one for the row."""
+    parts = each_partition(table, lambda frame: list(map(mixed, column_hashes(frame), count())))
+    return np.concatenate(parts, axis=1)
 
 
 def _near_twins(table: Any) -> float:

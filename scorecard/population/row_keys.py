@@ -27,7 +27,7 @@ def mixed(hashes: Hashes, salt: int | Hashes) -> Hashes:
     return np.asarray(pd.util.hash_array(hashes ^ salts))
 
 
-def _column_hashes(frame: pd.DataFrame) -> Iterator[Hashes]:
+def column_hashes(frame: pd.DataFrame) -> Iterator[Hashes]:
     for _, column in frame.items():
         try:
             hashes, gaps = value_hashes(column)
@@ -46,7 +46,7 @@ def _hashed(frame: pd.DataFrame) -> tuple[Hashes, Floats]:
     names = pd.util.hash_array(np.array([str(name).strip().lower() for name in frame.columns], dtype=object))
     rows = np.zeros(len(frame), dtype=np.uint64)
     counts = np.zeros((frame.shape[1], 1 << _BUCKET_BITS))
-    for position, hashes in enumerate(_column_hashes(frame)):
+    for position, hashes in enumerate(column_hashes(frame)):
         counts[position] = np.bincount(_buckets(hashes), minlength=counts.shape[1])
         rows += hashes * (names[position] | np.uint64(1))
     return mixed(rows, 0), counts
@@ -54,7 +54,7 @@ def _hashed(frame: pd.DataFrame) -> tuple[Hashes, Floats]:
 
 def _log_chance(shares: Floats, frame: pd.DataFrame, chosen: Flags) -> Floats:
     """For the chosen rows, the log of the chance that independent columns make that very row."""
-    columns = _column_hashes(frame[chosen])
+    columns = column_hashes(frame[chosen])
     return np.asarray(sum(np.log(share[_buckets(hashes)]) for share, hashes in zip(shares, columns)))
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -89,24 +89,16 @@ def per_group(codes: Integers, measure: Callable[[Integers], Result]) -> dict[in
     return {group: measure(rows) for group, rows in enumerate(parts) if len(rows)}
 
 
-def _totals(target: Target, frame: pd.DataFrame) -> tuple[Tally, Tally]:
-    """The rows with a known outcome, and the applicants in each state."""
+def _by_state(target: Target, frame: pd.DataFrame) -> Tally:
     states = target.states(frame)
     outcome, counted = target.read(frame, APPLICANTS, states)
-    by_state = outcome.tally(states if counted is None else states[counted], len(APPLICANTS))
-    return by_state[list(KNOWN)].summed(), by_state
+    return outcome.tally(states if counted is None else states[counted], len(APPLICANTS))
 
 
-class PortfolioWeights(NamedTuple):
-    """What a row of an oversampled sample stands for. A bad stands for itself, so bads match the file's."""
-
-    good: float
-    unknown: float
-
-    @classmethod
-    def of(cls, card: Card, known: Tally) -> "PortfolioWeights":
-        good = math.exp(-card.prior_correction)
-        return cls(good, float(known.scaled(good, 1).count.sum() / known.count.sum()))
+def _portfolio_weights(card: Card, known: Tally) -> tuple[float, float]:
+    """What an oversampled good and unknown stand for. A bad stands for itself, so bads match the file's."""
+    good = math.exp(-card.prior_correction)
+    return good, float(known.scaled(good, 1).count.sum() / known.count.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +107,7 @@ class OutcomeReader:
 
     target: Target
     everyone: bool
-    portfolio: PortfolioWeights | None = None
+    portfolio: tuple[float, float] | None = None
 
     def outcomes(self, frame: pd.DataFrame) -> tuple[Flags | None, Outcome, Flags]:
         """Which rows count (None: all of them), their outcome, and whether it is known."""
@@ -123,7 +115,7 @@ class OutcomeReader:
         outcome, counted = self.target.read(frame, APPLICANTS if self.everyone else KNOWN, states)
         known = is_among(states if counted is None else states[counted], KNOWN)
         if self.portfolio:
-            standing_for = np.where(known, self.portfolio.good, self.portfolio.unknown)
+            standing_for = np.where(known, *self.portfolio)
             standing_for[outcome.bad] = 1
             if outcome.sampling is not None:
                 standing_for *= outcome.sampling
@@ -167,14 +159,13 @@ def _target_within(card: Card, table: Any) -> Target:
 class Sample:
     """Rows to be judged by a card. Weight columns that they lack count as ones.
 
-    `totals` are the rows with a known outcome. `by_state` has every applicant, with a class per `State`.
+    `by_state` has every applicant, with a class per `State`.
     A `scorer` is another card that gives the rows their log-odds and scores. Their bins stay the card's.
     """
 
     card: Card
     table: Any
     reader: OutcomeReader
-    totals: Tally
     by_state: Tally
     scorer: Card | None = None
 
@@ -184,14 +175,15 @@ class Sample:
         table = as_table(rows)
         target = _target_within(card, table)
         columns = [*target.columns_in(table), *card.names[:1]] if everyone else target.columns
-        totals, by_state = partitions(table, columns).total(partial(_totals, target))
-        if not (by_state if everyone else totals).rows.any():
+        by_state = partitions(table, columns).total(partial(_by_state, target))
+        sample = cls(card, table, OutcomeReader(target, everyone), by_state)
+        if not (by_state if everyone else sample.totals).rows.any():
             lack = "no rows" if everyone else f"no rows with a target in {target.name!r}"
             raise DataError(f"The data has {lack}, so there is nothing to measure. Give other rows.")
-        sample = cls(card, table, OutcomeReader(target, everyone), totals, by_state)
         if not sample._is_oversampled(oversampled):
             return sample
-        return replace(sample, reader=OutcomeReader(target, everyone, PortfolioWeights.of(card, totals)))
+        portfolio = _portfolio_weights(card, sample.totals)
+        return replace(sample, reader=OutcomeReader(target, everyone, portfolio))
 
     def _is_oversampled(self, declared: bool | None) -> bool:
         card = self.card
@@ -220,6 +212,11 @@ class Sample:
             return not has_grown and fitting.is_fitting_sample
         except DataError:  # The parts are not in the form in which the card was fitted.
             return False
+
+    @property
+    def totals(self) -> Tally:
+        """The rows with a known outcome."""
+        return self.by_state[list(KNOWN)].summed()
 
     @property
     def oversampled(self) -> bool:
@@ -265,8 +262,9 @@ class Sample:
         table = self._selected(names)
         return partitions(table, table.columns)
 
-    def _selected(self, asked: Iterable[str], placed: Iterable[str] = ()) -> Any:
+    def _selected(self, asked: Iterable[str], cards: Iterable[Card | None] = ()) -> Any:
         """The card's own columns and those `asked` for, which may be the same ones in another spelling."""
+        placed = [name for card in cards if card for name in card.names]
         own = [*placed, *self.reader.target.columns_in(self.table)]
         others = [name for name in asked if name not in own]
         headers = dict(zip(own, find_columns(self.table.columns, own)))
@@ -278,16 +276,12 @@ class Sample:
     def part(self, table: Any, scorer: Card | None = None) -> "Sample":
         """Some of the rows, under the same weights, scored by a card that was fitted without them."""
         target = self.reader.target
-        totals, by_state = partitions(table, target.columns).total(partial(_totals, target))
-        return Sample(self.card, table, self.reader, totals, by_state, scorer)
-
-    @property
-    def _placed_columns(self) -> list[str]:
-        return [*self.card.names, *(self.scorer.names if self.scorer else ())]
+        by_state = partitions(table, target.columns).total(partial(_by_state, target))
+        return Sample(self.card, table, self.reader, by_state, scorer)
 
     @cached_property
     def _in_memory(self) -> tuple[Flags | None, Scored, Unseen]:
-        return _scored(self.card, self.scorer, self.reader, self._selected((), self._placed_columns))
+        return _scored(self.card, self.scorer, self.reader, self._selected((), [self.card, self.scorer]))
 
     def total(self, measure: Measure[Result], columns: Iterable[str] = (), announce: bool = False) -> Result:
         """The measure's sum over the blocks. To `announce` is to warn of any unseen values."""
@@ -300,7 +294,7 @@ class Sample:
         self, measure: Measure[Result], columns: Iterable[str] = ()
     ) -> tuple[Result, Unseen]:
         """One pass. Rows in memory are placed only once."""
-        table = self._selected(columns, self._placed_columns)
+        table = self._selected(columns, [self.card, self.scorer])
         score = partial(_scored, self.card, self.scorer, self.reader)
         in_memory = None if is_dask(table) else self._in_memory
 
@@ -314,16 +308,12 @@ class Sample:
         return self.with_outcomes().total(lambda scored, _: scored.risks)
 
     @cached_property
-    def classes(self) -> tuple[Tally, ...]:
-        """Per variable, the rows with a known outcome in each class."""
-        return self.with_outcomes().total(lambda scored, _: scored.class_tallies)
-
-    @cached_property
     def altered_variables(self) -> list[str]:
         """The variables whose goods and bads per bin are not the card's."""
+        classes = self.with_outcomes().total(lambda scored, _: scored.class_tallies)
         return [
             feature.name
-            for feature, tally in zip(self.card.features, self.classes)
+            for feature, tally in zip(self.card.features, classes)
             if not np.array_equal(tally.row_pairs, feature.distribution[1].row_pairs)
         ]
 
@@ -354,7 +344,7 @@ def oversampling_advice(card: Card, bad_rate: float) -> str:
 def development_profile(card: Card) -> tuple[KeyedTally, list[Tally]]:
     """The fitted rows' scores and classes, weighted to the portfolio if they were oversampled."""
     known = card.development.counts.tally
-    good_weight = PortfolioWeights.of(card, known).good
+    good_weight, _ = _portfolio_weights(card, known)
     scores = KeyedTally(np.array(card.development.scores), known.scaled(good_weight, 1))
     return scores, [feature.distribution[1].scaled(good_weight, 1) for feature in card.features]
 
@@ -365,7 +355,7 @@ def applicant_profile(card: Card) -> tuple[KeyedTally, list[Tally]]:
     unknown = card.development.unknown
     if unknown is None:
         return scores, classes
-    weight = PortfolioWeights.of(card, card.development.counts.tally).unknown
+    _, weight = _portfolio_weights(card, card.development.counts.tally)
     scores += KeyedTally(np.array(unknown.scores), unknown.counts.tally.scaled(weight, 1))
     return scores, [known + others.tally.scaled(weight, 1) for known, others in zip(classes, unknown.classes)]
 

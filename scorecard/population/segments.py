@@ -1,6 +1,5 @@
 """Segments, groups and periods: any column as a few labelled classes."""
 
-import calendar
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,7 @@ from scorecard.blocks.arrays import Integers
 from scorecard.blocks.tally import KeyedTally
 from scorecard.data.categories import OTHER, category_key, natural_key, number_text
 from scorecard.data.columns import as_printed, numbers_of, storage_of
-from scorecard.data.dates import is_date, periods_of
+from scorecard.data.dates import MONTH_OF_NAME, is_date, periods_of
 from scorecard.data.frames import select
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError
@@ -26,11 +25,6 @@ MOST_GROUPS = 1000
 _MOST_UNBANDED = 12
 _MOST_DAYS = 50_000
 _BANDS = 5
-_MONTH_OF_NAME = {
-    name.lower(): number
-    for names in (calendar.month_name, calendar.month_abbr)
-    for number, name in enumerate(names)
-}
 
 Columns = str | Sequence[str] | None
 
@@ -102,7 +96,7 @@ def _in_order(texts: Sequence[str], dtype: Any) -> list[str]:
     if getattr(dtype, "ordered", False):
         position = {category_key(value): index for index, value in enumerate(dtype.categories)}
     else:
-        position = _MONTH_OF_NAME
+        position = MONTH_OF_NAME
     if all(category_key(text) in position for text in texts):
         return sorted(texts, key=lambda text: position[category_key(text)])
     return sorted(texts, key=natural_key)

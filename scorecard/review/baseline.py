@@ -9,7 +9,7 @@ from scipy.special import expit, ndtr, ndtri
 from scorecard.blocks.arrays import Floats
 from scorecard.card.card import Card
 from scorecard.logistic.inference import Z_95
-from scorecard.metrics.calibration import calibration_line, observed
+from scorecard.metrics.calibration import SLOPE, calibration_line, observed
 from scorecard.metrics.customers import widened
 from scorecard.metrics.ranking import area, area_error
 from scorecard.metrics.risks import Risks, effective_rows, mean_score, ratio
@@ -67,7 +67,7 @@ class Baseline:
 
     @cached_property
     def _line(self) -> dict[str, float]:
-        return calibration_line(self.risks)
+        return calibration_line(self.risks, [SLOPE])
 
     @property
     def is_inferred(self) -> bool:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.card.feature import Feature
 
 _VARIABLE_COLUMNS = ["variable", "change", "bins", "bins_other", "influence", "influence_other"]
 _BIN_COLUMNS = ["variable", "bin", "change", "points", "points_other", "log_odds", "log_odds_other", "words"]
@@ -35,36 +34,27 @@ def _effects(card: Card, name: str) -> dict[object, _Effect]:
     return dict(zip(keys, effects))
 
 
-def _bin_change(old: _Effect | None, new: _Effect | None) -> str:
-    if old is None or new is None:
-        return "added" if old is None else "removed"
-    return "same" if old.points == new.points else "points"
+def _change(old: object, new: object, otherwise: str) -> str:
+    return "added" if old is None else "removed" if new is None else otherwise
 
 
-def _variable_change(old: Feature | None, new: Feature | None, bin_changes: set[str]) -> str:
-    if old is None or new is None:
-        return "added" if old is None else "removed"
-    if bin_changes & {"added", "removed"}:
-        return "bins"
-    return "points" if "points" in bin_changes else "same"
-
-
-def change_tables(card: Card | None, other: Card | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+def change_tables(card: Card | str, other: Card | str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per variable and a row per bin of either card, if there are two. Each keeps its own scale."""
     variables, bins = [], []
-    if card and other:
+    if isinstance(card, Card) and isinstance(other, Card):
         for name in dict.fromkeys(card.names + other.names):
             before, after = _effects(card, name), _effects(other, name)
-            changes = {key: _bin_change(before.get(key), after.get(key)) for key in before | after}
+            change = "same" if before.keys() == after.keys() else "bins"
             for key, (label, words, *_) in (before | after).items():
                 old, new = before.get(key, _Effect()), after.get(key, _Effect())
-                bins.append(
-                    (name, label, changes[key], old.points, new.points, old.log_odds, new.log_odds, words)
+                moved = _change(
+                    before.get(key), after.get(key), "same" if old.points == new.points else "points"
                 )
+                bins.append((name, label, moved, old.points, new.points, old.log_odds, new.log_odds, words))
+                if change == "same":
+                    change = moved
             pair = [each.feature(name) if name in each.names else None for each in (card, other)]
             sizes = [int((feature.counts.tally.rows > 0).sum()) if feature else 0 for feature in pair]
             influences = [feature.influence if feature else 0.0 for feature in pair]
-            variables.append(
-                (name, _variable_change(pair[0], pair[1], set(changes.values())), *sizes, *influences)
-            )
+            variables.append((name, _change(pair[0], pair[1], change), *sizes, *influences))
     return pd.DataFrame(variables, columns=_VARIABLE_COLUMNS), pd.DataFrame(bins, columns=_BIN_COLUMNS)

@@ -34,7 +34,7 @@ from scorecard.review.swaps import (
     matched_cutoffs,
     unknown_notes,
 )
-from scorecard.review.validation import Validation, validate_sample
+from scorecard.review.validation import Validation, validate_sample, validate_samples
 from scorecard.text import between, counted, interval, lines, p_text, percent, shown, whole
 
 
@@ -150,7 +150,7 @@ class Comparison:
     @property
     def findings(self) -> Findings:
         """What speaks against the challenger, or against this test of it."""
-        return comparison_findings(self)
+        return Findings.ranked(comparison_findings(self))
 
     @property
     def conclusion(self) -> Conclusion:
@@ -242,16 +242,15 @@ def compare(
             raise OptionError(
                 f"Cannot compare a {type(side).__name__}. Give a card, or the name of a column."
             )
-    cards = [side for side in (card, other) if isinstance(side, Card)]
-    if not cards:
+    first = card if isinstance(card, Card) else other
+    if not isinstance(first, Card):
         raise OptionError("One side must be a card, which says what is bad. Compare each column with it.")
-    require_same_outcome(cards[0], cards[-1])
-    sample = Sample.of(cards[0], rows, oversampled=oversampled)
+    sample = Sample.of(first, rows, oversampled=oversampled)
     sample.total(lambda scored, frame: 0, announce=True)
     return compare_sample((card, other), sample, (cutoff, other_cutoff), loss, amount, order)
 
 
-def require_same_outcome(card: Card, other: Card) -> None:
+def _require_same_outcome(card: Card, other: Card) -> None:
     ours, theirs = card.target, other.target
     keys = [(category_key(each.name), set(map(category_key, each.bad_values))) for each in (ours, theirs)]
     if keys[0] != keys[1]:
@@ -272,6 +271,8 @@ def compare_sample(
 ) -> Comparison:
     if not isinstance(loss, Real) or not 0 <= loss < math.inf:
         raise OptionError(f"loss cannot be {loss!r}. Give what a bad loan costs, zero or more.")
+    if isinstance(sides[CHAMPION], Card) and isinstance(sides[CHALLENGER], Card):
+        _require_same_outcome(sides[CHAMPION], sides[CHALLENGER])
     paired = _paired(sides, sample, amount, order)
     rivals, names = paired.rivals, _names(paired.rivals)
     unscored = int(sample.by_state.rows.sum() - paired.sides[CHAMPION].scores.tally.rows.sum())
@@ -284,22 +285,24 @@ def compare_sample(
     )
     difference = pairing.gini_difference(paired)
 
-    cutoffs = matched_cutoffs(rivals, stated, [side.scores for side in paired.sides])
-    everyone, known = paired.total(partial(pairing.decision_tallies, cutoffs.lowest))
+    lowest, assumed = matched_cutoffs(rivals, stated, [side.scores for side in paired.sides])
+    everyone, known = paired.total(partial(pairing.decision_tallies, lowest))
     card_side = CHAMPION if isinstance(rivals[CHAMPION], CardRival) else CHALLENGER
     swaps, decisions = decision_tables(everyone, known, customer_effect(paired.sides[card_side].risks))
-    bads, incurred = pairing.loss_avoided(paired, cutoffs.lowest[CHAMPION], by_amount=False)
+    bads, incurred = pairing.loss_avoided(paired, lowest[CHAMPION], by_amount=False)
     lost = bads
     if amount is not None:
-        lost, incurred = pairing.loss_avoided(paired, cutoffs.lowest[CHAMPION], by_amount=True)
+        lost, incurred = pairing.loss_avoided(paired, lowest[CHAMPION], by_amount=True)
 
-    cutoff, other_cutoff = (rival.cutoff(lowest) for rival, lowest in zip(rivals, cutoffs.lowest))
+    cutoff, other_cutoff = (rival.cutoff(score) for rival, score in zip(rivals, lowest))
     least_sure = max(filter(None, seen), key=lambda each: (each.overlap != "none", not each.held_out))
-    variables, bins = change_tables(*(side if isinstance(side, Card) else None for side in sides))
+    variables, bins = change_tables(*sides)
     notes = [
         *sample_notes(sample, least_sure),
         *_rival_notes(rivals, unscored),
-        *cutoff_notes(rivals, names, cutoffs, decisions["approval_rate"].tolist()),
+        *cutoff_notes(
+            rivals[CHALLENGER], names, lowest[CHALLENGER], assumed, decisions["approval_rate"].tolist()
+        ),
         *unknown_notes(names, everyone, known),
     ]
     return Comparison(
@@ -314,8 +317,8 @@ def compare_sample(
         p_value=difference.p_value,
         cutoff=cutoff,
         other_cutoff=other_cutoff,
-        approves=(rivals[0].approves(cutoffs.lowest[0]), rivals[1].approves(cutoffs.lowest[1])),
-        cutoff_assumed=cutoffs.assumed,
+        approves=(rivals[0].approves(lowest[0]), rivals[1].approves(lowest[1])),
+        cutoff_assumed=assumed,
         **bads.figures("bads_avoided"),
         **lost.figures("loss_avoided", loss),
         loss_avoided_share=lost.difference / incurred if incurred else math.nan,
@@ -382,7 +385,7 @@ def _validation(rival: CardRival, sample: Sample, shared: Sharing | None) -> Val
     """The sample's own unseen values are for its maker to announce."""
     if rival.card is sample.card:
         return validate_sample(sample, None, None, shared)
-    return validate_sample(sample.judged_by(rival.card), None, None, shared, announce=True)
+    return validate_samples({"": sample.judged_by(rival.card)}, None, None, {"": shared})[""]
 
 
 def _rival_notes(rivals: list[Rival], unscored: int) -> list[str]:

@@ -1,12 +1,13 @@
 """Everything that a review report shows, each part computed once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.data.frames import Rows
+from scorecard.data.frames import Rows, find_columns
 from scorecard.decisions.cutoffs import (
     GAIN,
     LOSS,
@@ -20,7 +21,7 @@ from scorecard.decisions.policy import Policy
 from scorecard.population.overlap import Sharing
 from scorecard.population.repeats import Repeats
 from scorecard.population.segments import Columns, column_names
-from scorecard.review.comparison import Comparison
+from scorecard.review.comparison import Comparison, compare_sample
 from scorecard.review.cross_validation import CrossValidation, summarise_folds
 from scorecard.review.crosscheck.agreement import Crosscheck, crosscheck_sample
 from scorecard.review.fairness import Fairness
@@ -110,7 +111,6 @@ class Dossier:
     sizes: Sizes | None
     fairness: Fairness | None
     fairness_sample: str
-    findings: Findings
 
     @classmethod
     def of(
@@ -136,7 +136,7 @@ class Dossier:
         lowest = working_cutoff(card, cutoff)
         require_gain_and_loss(gain, loss, amount)
         samples = ReviewSamples(card, rows, test, oversampled)
-        samples.require(column_names(amount))
+        find_columns((samples.headline or samples.own).table.columns, column_names(amount))
         validations = validate_samples(samples.named, by, grades, samples.shared)
         headline = validations.get(samples.headline_name)
         folded = None
@@ -148,7 +148,11 @@ class Dossier:
             headline = folded.validation
         progress("Cross-checking")
         fairness, fairness_sample = samples.fairness(groups, cutoff)
-        dossier = cls(
+        compared = None
+        if incumbent is not None:
+            tested, shared = samples.headline or samples.own, samples.shared.get(samples.headline_name)
+            compared = compare_sample((incumbent, card), tested, (None, cutoff), loss, amount, shared=shared)
+        return cls(
             card=card,
             thresholds=thresholds,
             crosscheck=crosscheck_sample(samples.own) if samples.own.is_fitting_sample else None,
@@ -164,16 +168,18 @@ class Dossier:
             cutoff_assumed=stated_cutoff(card, cutoff) is None,
             cutoffs=cutoffs_of(samples.headline, gain, loss, amount) if samples.headline else None,
             policy=samples.policy(),
-            incumbent=None if incumbent is None else samples.comparison(incumbent, cutoff, loss, amount),
+            incumbent=compared,
             rejects=samples.rejects(gain, loss),
             quality=quality_of_sample(samples.own),
             sensitivity=sensitivity_of_sample(samples.own, cutoff),
             sizes=samples.sizes(),
             fairness=fairness,
             fairness_sample=fairness_sample,
-            findings=Findings(()),
         )
-        return replace(dossier, findings=review_findings(dossier))
+
+    @cached_property
+    def findings(self) -> Findings:
+        return review_findings(self)
 
     @property
     def has_fitting_sample(self) -> bool:

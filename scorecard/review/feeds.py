@@ -10,14 +10,13 @@ import pandas as pd
 from scorecard.blocks.arrays import Integers
 from scorecard.blocks.passes import add
 from scorecard.blocks.tally import Tally
-from scorecard.card.feature import Feature
+from scorecard.card.placement import Placed
 from scorecard.card.ranges import ordinary_numbers, range_flags
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key
 from scorecard.data.columns import Column, numbers_of
 from scorecard.data.outcome import Outcome
 from scorecard.metrics.risks import effective_rows
 from scorecard.population.periods import text_levels
-from scorecard.population.sample import Scored
 from scorecard.review.baseline import Baseline
 
 _USUAL, _GAP, _NEW, _OUTSIDE, _OFF_SCALE, _ZERO = _STATES = range(6)
@@ -50,9 +49,8 @@ def _unlisted(level: Integers, keys: Sequence[str], period: Integers, outcome: O
     return found
 
 
-def _feed(
-    feature: Feature, column: Column, codes: Integers, period: Integers, periods: int, outcome: Outcome
-) -> Feed:
+def feed_of(placed: Placed, column: Column, period: Integers, periods: int, outcome: Outcome) -> Feed:
+    feature, codes = placed.feature, placed.codes
     binning = feature.binning
     state = np.full(len(codes), _USUAL, np.int8)
     unlisted: Unlisted = {}
@@ -72,13 +70,6 @@ def _feed(
             unlisted = _unlisted(level[rows], texts, period[rows], outcome[rows])
     return Feed(
         outcome.tally(period.astype(np.intp) * len(_STATES) + state, periods * len(_STATES)), unlisted
-    )
-
-
-def feeds_of(scored: Scored, frame: pd.DataFrame, period: Integers, periods: int) -> tuple[Feed, ...]:
-    return tuple(
-        _feed(placed.feature, frame[placed.feature.name], placed.codes, period, periods, scored.outcome)
-        for placed in scored.placement.variables
     )
 
 

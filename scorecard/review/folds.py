@@ -60,7 +60,9 @@ class _Dealer:
         number = partition_info["number"] if partition_info else 0
         rng = np.random.default_rng([self.seed, number] if number > 0 else self.seed)
         if target.customer:
-            dealt: Integers = mixed(customer_hashes(frame[target.customer]), self.seed)
+            dealt: Integers = mixed(
+                customer_hashes(select(frame, [target.customer])[target.customer]), self.seed
+            )
         elif target.frequency:
             return self._copies(frame, target.frequency, rng, fold, held)
         else:
@@ -71,12 +73,13 @@ class _Dealer:
     def _copies(
         self, frame: pd.DataFrame, column: str, rng: np.random.Generator, fold: int, held: bool
     ) -> pd.DataFrame:
-        outcome, counted = self.target.read(frame, APPLICANTS)
+        outcome, counted = self.target.read(select(frame, self.target.columns), APPLICANTS)
+        [header] = find_columns(frame.columns, [column])
         frequency = np.asarray(outcome.frequency).astype(np.int64)
         copies = _held_out_copies(frequency, rng, self.folds, fold)
         if not held:
             copies = frequency - copies
-        return (frame if counted is None else frame[counted]).assign(**{column: copies}).loc[copies > 0]
+        return (frame if counted is None else frame[counted]).assign(**{str(header): copies}).loc[copies > 0]
 
     def rows(self, table: Any, fold: int, held: bool) -> Any:
         """The rows held out in this fold, or the others."""
@@ -141,6 +144,10 @@ class Fold(NamedTuple):
     held_out: Sample
 
 
+def fitting_columns(sample: Sample, recipe: Recipe) -> Any:
+    return select(sample.table, [*(recipe.variables or ()), *sample.reader.target.columns])
+
+
 def refitted(rows: Any, recipe: Recipe, sketched: bool) -> tuple[Card, list[Sketch]]:
     """In silence, since the card's own fit gave the warnings."""
     fitter = Fitter(rows)
@@ -173,9 +180,7 @@ def fitted_folds(
         )
     target, recipe = sample.reader.target, refitting_recipe(sample)
     dealer = _Dealer(target, folds, seed, fitted_on or folds - 1)
-    needed = [*(recipe.variables or ()), *target.columns]
-    for_fitting = select(sample.table, needed)
-    everything = select(sample.table, [*needed, *_other_columns(sample.table, needed)])
+    for_fitting = fitting_columns(sample, recipe)
     for fold in range(folds):
         try:
             card, sketches = refitted(dealer.rows(for_fitting, fold, held=False), recipe, sketched)
@@ -183,12 +188,7 @@ def fitted_folds(
             raise DataError(f"The recipe cannot be refitted without fold {fold + 1}: {error}") from error
         if anchor := sample.card.anchor:
             card = moved(card, anchor.shift)
-        yield Fold(card, sketches, sample.part(dealer.rows(everything, fold, held=True), card))
-
-
-def _other_columns(table: Any, names: list[str]) -> list[str]:
-    taken = set(find_columns(table.columns, names))
-    return [str(header) for header in table.columns.drop_duplicates(keep=False) if header not in taken]
+        yield Fold(card, sketches, sample.part(dealer.rows(sample.table, fold, held=True), card))
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,12 +200,8 @@ class OutOfFold(Sample):
     @classmethod
     def joining(cls, sample: Sample, folds: Iterable[Fold]) -> "OutOfFold":
         held_out = tuple(fold.held_out for fold in folds)
-        totals, by_state = reduce(add, [(part.totals, part.by_state) for part in held_out])
-        return cls(sample.card, sample.table, sample.reader, totals, by_state, parts=held_out)
-
-    @cached_property
-    def is_fitting_sample(self) -> bool:
-        return False
+        by_state = reduce(add, [part.by_state for part in held_out])
+        return cls(sample.card, sample.table, sample.reader, by_state, parts=held_out)
 
     @cached_property
     def is_held_out(self) -> bool:

@@ -13,19 +13,20 @@ from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.unseen import announce_unseen
 from scorecard.data.frames import Rows
-from scorecard.metrics.calibration import calibration_line, performance
+from scorecard.metrics.calibration import SLOPE, calibration_line, performance
 from scorecard.metrics.customers import widened
 from scorecard.metrics.risks import ApplicantSums, banded, equal_shares, mean_score
 from scorecard.metrics.stability import stability
-from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, known_alone, sample_notes
+from scorecard.population.overlap import Sharing, known_alone, sample_notes
 from scorecard.population.sample import Sample, Scored, per_group, unseen_table
 from scorecard.population.segments import Grouping, periods_in
 from scorecard.review.baseline import Baseline
-from scorecard.review.feeds import Feed, feed_tables, feeds_of
+from scorecard.review.feeds import Feed, feed_of, feed_tables
 from scorecard.review.findings.conclusions import monitoring_conclusion
 from scorecard.review.findings.marks import DRIFT_SEVERITY, bad_rate_marks, drift_marks
 from scorecard.review.findings.monitoring_checks import monitoring_findings
 from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Conclusion, Findings, Thresholds
+from scorecard.review.validation import Measured
 from scorecard.text import interval, lines, p_text, shown
 
 _SCORE_BANDS = 10
@@ -42,7 +43,7 @@ _OUTCOME_FIGURES = [
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Monitoring:
+class Monitoring(Measured):
     """How applicants differ from those that a card was developed on, and whether it still predicts.
 
     Drift counts every applicant, rejects included. Bad rates and Ginis rest on the rows with an outcome, and
@@ -55,7 +56,7 @@ class Monitoring:
         "gaps", "out_of_range", "ranking", "weak_card", "miscalibration" or "not_validated".
     conclusion : Conclusion
         The verdict, which leads with the latest period.
-    in_sample, overlap, notes : bool, str, tuple of str
+    in_sample, held_out, overlap, notes : bool, bool, str, tuple of str
         As in `Validation`.
     latest : str or None
         The last period.
@@ -108,13 +109,6 @@ class Monitoring:
     thresholds: Thresholds = DEFAULT_THRESHOLDS
     period: str | None
     latest: str | None
-    in_sample: bool
-    overlap: Overlap
-    notes: tuple[str, ...]
-    oversampled: bool
-    rows: int
-    bad_rows: int
-    rows_without_target: int
     rows_per_customer: float
     effective_rows: float
     psi: float
@@ -142,7 +136,6 @@ class Monitoring:
     scores: pd.DataFrame
     variables: pd.DataFrame
     bins: pd.DataFrame
-    unseen: pd.DataFrame
     values: pd.DataFrame
     unlisted: pd.DataFrame
     periods: pd.DataFrame
@@ -153,11 +146,6 @@ class Monitoring:
     @property
     def has_outcomes(self) -> bool:
         return self.rows > self.rows_without_target
-
-    @property
-    def overlap_words(self) -> str:
-        """The overlap as words that follow "these loans". Empty if there is none."""
-        return OVERLAP_WORDS[self.overlap]
 
     @property
     def overall(self) -> pd.DataFrame:
@@ -287,19 +275,13 @@ class _Changes:
 def _measured(
     periods: Grouping | None, scored: Scored, frame: pd.DataFrame
 ) -> tuple[ApplicantSums, dict[int, ApplicantSums], tuple[Feed, ...]]:
-    if periods is None:
-        return scored.profile(), {}, feeds_of(scored, frame, np.zeros(len(frame), np.intp), 1)
-    codes = periods.assign(frame)
-    feeds = feeds_of(scored, frame, codes, len(periods.labels))
-    return scored.profile(), per_group(codes, scored.profile), feeds
-
-
-def _is_development(sample: Sample, baseline: Baseline, now: ApplicantSums) -> bool:
-    """Rows without outcomes are the development's if they have exactly its counts in every bin."""
-    if sample.totals.rows.any():
-        return False
-    pairs = list(zip(baseline.classes, now.classes))
-    return bool(pairs) and all(np.array_equal(before.rows, after.rows) for before, after in pairs)
+    codes = periods.assign(frame) if periods else np.zeros(len(frame), np.intp)
+    count = len(periods.labels) if periods else 1
+    feeds = tuple(
+        feed_of(each, frame[each.feature.name], codes, count, scored.outcome)
+        for each in scored.placement.variables
+    )
+    return scored.profile(), per_group(codes, scored.profile) if periods else {}, feeds
 
 
 def _period_tables(
@@ -317,6 +299,7 @@ def _period_tables(
         if count < len(dated)
     ]
     return figures | {
+        "latest": dated[-1] if dated else None,
         "recent": pd.DataFrame(recent, columns=["period", "periods", *figures]),
         "periods": pd.DataFrame(periods, columns=["period", *figures]),
         "period_variables": pd.DataFrame(variables, columns=["period", *_VARIABLE_COLUMNS]),
@@ -341,18 +324,13 @@ def monitor_sample(
     changes = _Changes(baseline)
     spans = {"": list(labels) or [0]} | {label: [code] for code, label in labels.items()}
     values, unlisted = feed_tables(baseline, feeds, spans)
-    if _is_development(sample, baseline, now):
-        shared = Sharing("same")
     shared = shared or known_alone(sample, now.scores)
-    slope: dict[str, Any] = {
-        name: value for name, value in calibration_line(now.risks).items() if "slope" in name
-    }
     result = Monitoring(
         card=sample.card,
         baseline=baseline,
         period=period,
-        latest=dated[-1] if dated else None,
         in_sample=shared.overlap != "none",
+        held_out=shared.held_out,
         overlap=shared.overlap,
         notes=sample_notes(sample, shared),
         oversampled=sample.oversampled,
@@ -366,7 +344,7 @@ def monitor_sample(
         values=values,
         unlisted=unlisted,
         **_period_tables(changes, {label: by_code[code] for code, label in labels.items()}, dated, now),
-        **slope,
+        **calibration_line(now.risks, [SLOPE]),
     )
     return result.judged_by(thresholds)
 

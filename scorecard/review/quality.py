@@ -1,6 +1,7 @@
 """The quality of the data behind a card: each candidate's gaps, codes and range, and the period covered."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import filterfalse
@@ -31,13 +32,13 @@ _MANY_GAPS = 0.5
 class _Description(NamedTuple):
     variable: str
     in_card: bool
-    kind: str
-    missing: float
-    coded: float
-    codes: str
-    low: float
-    high: float
-    values: str
+    kind: str = ""
+    missing: float = math.nan
+    coded: float = math.nan
+    codes: str = ""
+    low: float = math.nan
+    high: float = math.nan
+    values: str = "unreadable"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,14 +117,10 @@ def _described(values: Values, in_card: bool, unit: str) -> _Description:
 def _description(sample: Sample, stated: Statement, census: Census) -> _Description:
     card = sample.card
     in_card = stated.name in card.names
-    try:
-        values = interpret(replace(stated, kept=True), census).values
-    except ScorecardError:  # The rows need not be those of the fit, which would have refused them.
-        values = None
-    if values is None:
-        unknown = math.nan
-        return _Description(stated.name, in_card, "", unknown, unknown, "", unknown, unknown, "unreadable")
-    return _described(values, in_card, card.recipe.units.get(stated.name, ""))
+    with suppress(ScorecardError):  # The rows need not be those of the fit, which would have refused them.
+        if values := interpret(replace(stated, kept=True), census).values:
+            return _described(values, in_card, card.recipe.units.get(stated.name, ""))
+    return _Description(stated.name, in_card)
 
 
 def _candidate_table(sample: Sample) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.constants import moved
 from scorecard.card.placement import Placed, Placement
-from scorecard.card.ranges import ordinary_numbers
+from scorecard.card.ranges import ordinary_numbers, range_flags
 from scorecard.data.frames import Rows
 from scorecard.data.outcome import State
 from scorecard.decisions.cutoffs import GAIN, LOSS, cutoffs_from, require_gain_and_loss
@@ -108,8 +108,13 @@ def reject_sensitivity(
     """
     sample = Sample.of(card, rows)
     require_gain_and_loss(gain, loss)
-    _require_rejects(sample)
-    factors = _factors(sample.card, odds)
+    if not card.target.rejected:
+        raise OptionError(
+            f"The card knows of no rejects. Name their values of {card.target.name!r} with rejected=."
+        )
+    if not sample.rejected_rows:
+        raise DataError("These rows hold no rejects. Give the whole table that the card was fitted on.")
+    factors = _factors(card, odds)
     known_card, *cards = _refitted(sample, [None, *factors])
     measure = partial(_sums, sample.with_everyone().reader, known_card, dict(zip(factors, cards)))
     sums = sample.frames(known_card.names).total(measure)
@@ -146,16 +151,6 @@ def reject_sensitivity(
         known_bad_rate=known_bad_rate,
         notes=tuple(notes),
     )
-
-
-def _require_rejects(sample: Sample) -> None:
-    target = sample.card.target
-    if not target.rejected:
-        raise OptionError(
-            f"The card knows of no rejects. Name their values of {target.name!r} with rejected=."
-        )
-    if not sample.rejected_rows:
-        raise DataError("These rows hold no rejects. Give the whole table that the card was fitted on.")
 
 
 def _factors(card: Card, odds: Sequence[float]) -> list[float]:
@@ -199,9 +194,8 @@ def _is_unlike_any_loan(placed: Placed, frame: pd.DataFrame) -> Flags:
     binning = placed.feature.binning
     unlike = np.isin(placed.codes, placed.feature.unseen_bins)
     if binning.fitted_range:
-        low, high = binning.fitted_range
-        numbers = ordinary_numbers(binning, frame[binning.name])
-        unlike |= (numbers < low) | (numbers > high)
+        _, is_outside, *_ = range_flags(binning, ordinary_numbers(binning, frame[binning.name]))
+        unlike |= is_outside
     return unlike
 
 

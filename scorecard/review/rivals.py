@@ -16,15 +16,15 @@ from scorecard.card.card import Card
 from scorecard.data.categories import category_key, category_text
 from scorecard.data.columns import as_printed, numbers_of
 from scorecard.data.frames import find_columns, partitions
+from scorecard.data.label_orders import grade_position
 from scorecard.data.numbers import NumberRule, is_number, is_word
 from scorecard.data.outcome import has_column
 from scorecard.decisions.cutoffs import stated_cutoff
 from scorecard.errors import DataError, OptionError, listed, suggestion
-from scorecard.population.periods import text_counts, text_levels
+from scorecard.population.periods import by_text, text_counts
 from scorecard.text import plain
 
 LastApproved = int | float | str
-_RATING = re.compile(r"(?P<letters>([a-z])(?:\2*|a{1,2}))?[ _.]?(?P<number>\d*)(?P<notch>[+-]?)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +70,8 @@ class ColumnRival:
     def read(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         """Each row's risk and its score, NaN where the column is empty."""
         if self.grades:
-            codes, texts = text_levels(frame[self.name])
             by_key = self._scores_by_key()
-            score = np.array([by_key.get(category_key(text), np.nan) for text in texts], np.float64)[codes]
+            score = by_text(frame[self.name], lambda text: by_key.get(category_key(text), np.nan), np.float64)
         else:
             score = self.sign * as_printed(numbers_of(frame[self.name], NumberRule()))
             if np.isinf(score).any():
@@ -121,19 +120,16 @@ class ColumnRival:
     def backwards(self, gini: float) -> DataError:
         """The error for a column that ranks the wrong way round."""
         found = f"Column {self.name!r} runs the other way: its Gini is {gini:.2f}"
+        opposite = f"-{self.name}" if self.sign > 0 else self.name
         if self.grades:
             return DataError(
                 f"{found} with {self.grades[0]!r} as the safest grade. Reverse it by naming it "
-                f"{self._opposite!r}, or list the grades from the safest to the riskiest with order=."
+                f"{opposite!r}, or list the grades from the safest to the riskiest with order=."
             )
         return DataError(
             f"{found} if {'higher' if self.sign > 0 else 'lower'} is safer. Negate it, or reverse it by "
-            f"naming it {self._opposite!r}."
+            f"naming it {opposite!r}."
         )
-
-    @property
-    def _opposite(self) -> str:
-        return f"-{self.name}" if self.sign > 0 else self.name
 
 
 Rival = CardRival | ColumnRival
@@ -175,16 +171,13 @@ def _evident_order(name: str, texts: Sequence[str]) -> tuple[str, ...]:
     spelling = {category_key(text): text for text in sorted(texts, reverse=True)}
     prefixes = {re.sub(r"[^ _]*$", "", key) for key in spelling}
     shared = prefixes.pop() if len(prefixes) == 1 else ""
-    ratings = {key: _RATING.fullmatch(key.removeprefix(shared)) for key in spelling}
-    if not all(ratings.values()):
+    labels = {text: re.sub("[_.]", " ", key.removeprefix(shared)) for key, text in spelling.items()}
+    places: dict[str, Any] = {
+        text: (int(label),) if label.isdecimal() else grade_position(label) for text, label in labels.items()
+    }
+    if not all(places.values()):
         raise DataError(
             f"Column {name!r} holds {listed(sorted(texts))}, whose order is unknown. "
             "List its grades from the safest to the riskiest with order=, or give it an ordered type."
         )
-
-    def rank(key: str) -> tuple[str, int, int, int]:
-        rating: Any = ratings[key]
-        letters = rating["letters"] or ""
-        return letters[:1], -len(letters), int(rating["number"] or 0), ["+", "", "-"].index(rating["notch"])
-
-    return tuple(spelling[key] for key in sorted(spelling, key=rank))
+    return tuple(sorted(places, key=places.__getitem__))

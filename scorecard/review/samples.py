@@ -1,10 +1,9 @@
 """The samples of one review, and which of them each part of it is measured on."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 from scorecard.card.card import Card
-from scorecard.data.frames import Rows, find_columns
+from scorecard.data.frames import Rows
 from scorecard.data.outcome import has_column
 from scorecard.decisions.policy import Policy, policy_of
 from scorecard.errors import OptionError, ScorecardError
@@ -12,7 +11,6 @@ from scorecard.population.overlap import known_alone, sharing
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample, named_samples
 from scorecard.population.segments import Columns, column_names
-from scorecard.review.comparison import Comparison, compare_sample, require_same_outcome
 from scorecard.review.fairness import Fairness, fairness_of_sample, protected_columns
 from scorecard.review.findings.records import Thresholds
 from scorecard.review.findings.sample_checks import CROSS_VALIDATION
@@ -47,11 +45,8 @@ class ReviewSamples:
         self.shared[self.own_name] = own
         self.held_out = [name for name, shared in self.shared.items() if shared.overlap == "none"]
         self.folds: list[Fold] = []
+        self.out_of_fold: OutOfFold | None = None
         self.fold_failure = ""
-
-    @property
-    def _by_customer(self) -> Sample:
-        return self.repeats.sample if self.repeats else self.own
 
     @property
     def _can_shrink(self) -> bool:
@@ -59,15 +54,12 @@ class ReviewSamples:
         return bool(features) and not any(feature.slope for feature in features)
 
     def cross_validate(self) -> None:
-        sample = self._by_customer
+        sample = self.repeats.sample if self.repeats else self.own
         try:
             self.folds = needed_folds(sample, sketched=self._can_shrink)
+            self.out_of_fold = OutOfFold.joining(sample, self.folds)
         except ScorecardError as error:
             self.fold_failure = str(error)
-
-    @cached_property
-    def out_of_fold(self) -> OutOfFold | None:
-        return OutOfFold.joining(self._by_customer, self.folds) if self.folds else None
 
     @property
     def headline_name(self) -> str:
@@ -82,10 +74,6 @@ class ReviewSamples:
     def headline(self) -> Sample | None:
         return self.named[self.headline_name] if self.held_out else self.out_of_fold
 
-    def require(self, columns: list[str]) -> None:
-        """Refuse, before the long work, columns that the headline sample lacks."""
-        find_columns(self.named.get(self.headline_name, self.own).table.columns, columns)
-
     def fairness(self, groups: Columns, cutoff: float | None) -> tuple[Fairness | None, str]:
         """Of the protected groups unless others are named, and the sample that it was measured on."""
         columns = protected_columns(self.own.card, self.own.table) if groups is None else column_names(groups)
@@ -93,16 +81,6 @@ class ReviewSamples:
         if not columns:
             return None, name
         return fairness_of_sample(self.named[name].with_everyone(), columns, cutoff), name
-
-    def comparison(
-        self, incumbent: Card | str, cutoff: float | None, loss: float, amount: str | None
-    ) -> Comparison:
-        """With the card as the challenger. The incumbent approves as many as it does at `cutoff`."""
-        card, sample = self.own.card, self.headline or self.own
-        if isinstance(incumbent, Card):
-            require_same_outcome(incumbent, card)
-        shared = self.shared.get(self.headline_name)
-        return compare_sample((incumbent, card), sample, (None, cutoff), loss, amount, shared=shared)
 
     def policy(self) -> Policy | None:
         card, sample = self.own.card, self.headline

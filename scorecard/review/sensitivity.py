@@ -51,10 +51,6 @@ class _Scenario(NamedTuple):
     share: float = 1.0
 
 
-def _points_of_bin(index: int, placed: Placed, _: Column) -> int:
-    return placed.feature.points[index]
-
-
 def _is_count(binning: Binning) -> bool:
     """A tenth of a small whole number would round to nothing."""
     return binning.whole and (binning.typical or 0) * _SHIFT < 1
@@ -90,12 +86,12 @@ def _scenarios(feature: Feature) -> list[_Scenario]:
     binning = feature.binning
     never_seen = ", and scored as unseen" if binning.missing_index == binning.unseen_index else ""
     missing = _Scenario(
-        "missing", f"missing for everyone{never_seen}", partial(_points_of_bin, binning.missing_index)
+        "missing", f"missing for everyone{never_seen}", lambda *_: feature.points[binning.missing_index]
     )
     if binning.kind == "nominal":
         worst = int(np.argmin(np.where(feature.counts.tally.rows > 0, feature.points, np.inf)))
         words = f"{_SHIFT:.0%} of applicants move to its worst bin"
-        return [missing, _Scenario("worse", words, partial(_points_of_bin, worst), _SHIFT)]
+        return [missing, _Scenario("worse", words, lambda *_: feature.points[worst], _SHIFT)]
     if binning.kind == "ordered":
         step, shifted = "one category", _points_of_next_category
     else:

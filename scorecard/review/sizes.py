@@ -9,7 +9,7 @@ import pandas as pd
 
 from scorecard.blocks.arrays import Integers
 from scorecard.card.card import Card
-from scorecard.data.frames import Rows, select
+from scorecard.data.frames import Rows
 from scorecard.errors import DataError
 from scorecard.fitting.sketches import Sketch
 from scorecard.metrics.ranking import area, auc_error, gini_interval
@@ -17,7 +17,7 @@ from scorecard.metrics.risks import Risks
 from scorecard.population.overlap import known_alone, shared_rows
 from scorecard.population.sample import OutcomeReader, Sample
 from scorecard.review.cross_validation import with_copies_together
-from scorecard.review.folds import Fold, needed_folds, refitted, refitting_recipe
+from scorecard.review.folds import Fold, fitting_columns, needed_folds, refitted, refitting_recipe
 from scorecard.text import abridged, gini, lines, shown
 
 _CLEARLY_SMALLER = 0.9
@@ -106,8 +106,7 @@ def sizes_in_folds(folds: Sequence[Fold]) -> Sizes:
 
 def sizes_on_test(fitting: Sample, test: Sample, name: str) -> Sizes:
     recipe = refitting_recipe(fitting)
-    rows = select(fitting.table, [*(recipe.variables or ()), *fitting.reader.target.columns])
-    _, sketches = refitted(rows, recipe, sketched=True)
+    _, sketches = refitted(fitting_columns(fitting, recipe), recipe, sketched=True)
     return Sizes(_table([_curve(sketches, test)]), name, _keeping(test.card))
 
 

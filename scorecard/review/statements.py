@@ -8,7 +8,6 @@ import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.card.feature import Feature
-from scorecard.data.outcome import Group
 from scorecard.review.baseline import Baseline
 from scorecard.review.findings.records import Thresholds
 from scorecard.text import (
@@ -39,11 +38,6 @@ _UNSEEN_WORDS = {
 
 def _labels(card: Card, features: list[Feature]) -> str:
     return abridged([card.label(feature.name) for feature in features], _NAMED, "more variables")
-
-
-def _group(card: Card, name: str) -> Group:
-    """The last of that name, since an exclusion may have it too."""
-    return next((each for each in reversed(card.target.waterfall) if each.name == name), Group(name, 0, 0))
 
 
 def _level(card: Card) -> str:
@@ -122,13 +116,13 @@ def _evidence_limits(dossier: "Dossier") -> Iterator[str]:
 
 
 def _population_limits(card: Card) -> Iterator[str]:
-    rejected, indeterminate = _group(card, "rejected"), _group(card, "indeterminate")
-    if rejected.rows:
+    rows = {group.name: group.rows for group in card.target.waterfall}
+    if rejected := rows.get("rejected"):
         told = (
             "were inferred, not observed" if card.recipe.reject_odds else "are unknown, and none was inferred"
         )
         yield (
-            f"The outcomes of the {counted(rejected.rows, 'rejected applicant')} {told}. Gini and bad rates "
+            f"The outcomes of the {counted(rejected, 'rejected applicant')} {told}. Gini and bad rates "
             "describe accepted loans only, and risk may be understated where few were accepted."
         )
     else:
@@ -136,9 +130,9 @@ def _population_limits(card: Card) -> Iterator[str]:
             "The data names no rejected applicants, so the card is untested on those whom earlier policy "
             "declined."
         )
-    if indeterminate.rows:
+    if indeterminate := rows.get("indeterminate"):
         yield (
-            f"{counted(indeterminate.rows, 'row')} without a good or bad outcome took no part, and clear "
+            f"{counted(indeterminate, 'row')} without a good or bad outcome took no part, and clear "
             "cases are easier to rank than those."
         )
     if card.target.exclusions:

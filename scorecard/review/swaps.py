@@ -1,7 +1,7 @@
 """Cut-offs at which two rivals approve alike, and the applicants on whom they then differ."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,21 +16,17 @@ _DECISIONS = ["declined by both", "swapped out", "swapped in", "approved by both
 SWAPPED_OUT, SWAPPED_IN, BOTH_APPROVE = 1, 2, 3
 ROLES = ("champion", "challenger")
 CHAMPION, CHALLENGER = range(2)
-
-
-class Matched(NamedTuple):
-    """Each side's lowest approved score, and whether neither was stated anywhere."""
-
-    lowest: tuple[float, float]
-    assumed: bool
+_Lowest = tuple[float, float]
 
 
 def _approval_rate(scores: KeyedTally, lowest: float) -> float:
     return float(scores.tally.share[scores.keys >= lowest].sum())
 
 
-def matched_cutoffs(rivals: list[Rival], stated: tuple[Any, Any], scores: list[KeyedTally]) -> Matched:
-    """Unless both are given, one side leads and the other approves as many."""
+def matched_cutoffs(
+    rivals: list[Rival], stated: tuple[Any, Any], scores: list[KeyedTally]
+) -> tuple[_Lowest, bool]:
+    """Each side's lowest score, which approves as many unless both are given, and whether none was."""
     champion, challenger = (rival.lowest_score(cutoff) for rival, cutoff in zip(rivals, stated))
     assumed = champion is None and (challenger is None or not column_among(rivals))
     if champion is None:
@@ -43,7 +39,7 @@ def matched_cutoffs(rivals: list[Rival], stated: tuple[Any, Any], scores: list[K
             own_scores, matched
         ):
             challenger = matched
-    return Matched((champion, challenger), assumed)
+    return (champion, challenger), assumed
 
 
 def _champion_cutoff(rivals: list[Rival], challenger: float | None, scores: list[KeyedTally]) -> float:
@@ -86,12 +82,11 @@ def decision_tables(everyone: Tally, known: Tally, effect: float) -> tuple[pd.Da
 
 
 def cutoff_notes(
-    rivals: list[Rival], names: tuple[str, str], cutoffs: Matched, rates: list[float]
+    challenger: Rival, names: tuple[str, str], lowest: float, assumed: bool, rates: list[float]
 ) -> list[str]:
     notes = []
-    if cutoffs.assumed:
+    if assumed:
         notes.append(f"No cut-off was stated for {names[CHAMPION]}, so these are an illustration.")
-    challenger, lowest = rivals[CHALLENGER], cutoffs.lowest[CHALLENGER]
     own = challenger.lowest_score(None)
     if own is not None and own != lowest:
         notes.append(

@@ -8,11 +8,9 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Floats
 from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
-from scorecard.card.feature import Feature
 from scorecard.card.tables import count_columns
 from scorecard.card.unseen import announce_unseen
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
@@ -30,7 +28,27 @@ _BIN_COLUMNS = ["variable", "bin", "kind", "rows", "count", "bads", "share", "ba
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Validation:
+class Measured:
+    """What a validation and a monitoring both say of their rows."""
+
+    in_sample: bool
+    held_out: bool
+    overlap: Overlap
+    notes: tuple[str, ...]
+    oversampled: bool
+    rows: int
+    bad_rows: int
+    rows_without_target: int
+    unseen: pd.DataFrame
+
+    @property
+    def overlap_words(self) -> str:
+        """The overlap as words that follow "these loans". Empty if there is none."""
+        return OVERLAP_WORDS[self.overlap]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Validation(Measured):
     """How well a card ranks one sample, and whether its probabilities come true.
 
     Intervals are 95%, in fields ending in `_low` and `_high`. What cannot be measured is NaN. In the tables,
@@ -99,14 +117,6 @@ class Validation:
     False
     """
 
-    in_sample: bool
-    held_out: bool
-    overlap: Overlap
-    notes: tuple[str, ...]
-    oversampled: bool
-    rows: int
-    bad_rows: int
-    rows_without_target: int
     rejected_rows: int
     effective_rows: float
     design_effect: float
@@ -139,13 +149,7 @@ class Validation:
     scores: pd.DataFrame
     bins: pd.DataFrame
     segments: pd.DataFrame
-    unseen: pd.DataFrame
     by_class: tuple[Tally, ...]
-
-    @property
-    def overlap_words(self) -> str:
-        """The overlap as words that follow "these loans". Empty if there is none."""
-        return OVERLAP_WORDS[self.overlap]
 
     @property
     def overall(self) -> pd.DataFrame:
@@ -242,22 +246,15 @@ def _segment_table(
     return pd.DataFrame(records, columns=columns)
 
 
-def _bin_columns(feature: Feature, tally: Tally, predicted: Floats, effect: float) -> dict[str, Any]:
-    with np.errstate(divide="ignore", invalid="ignore"):  # a sample of one class has no WoE
-        counts = count_columns(feature.distribution[0], tally)
-    return {name: counts[name] for name in _BIN_COLUMNS} | {
-        "woe": np.where(tally.rows > 0, counts["woe"], np.nan),
-        "position": np.arange(len(tally)),
-        **calibration.bad_rate_intervals(tally, effect),
-        "probability": ratio(predicted, tally.count),
-    }
-
-
 def _bin_table(card: Card, evidence: _Sums, effect: float) -> pd.DataFrame:
-    parts = [
-        _bin_columns(feature, tally, predicted, effect)
-        for feature, tally, predicted in zip(card.features, evidence.classes, evidence.predicted)
-    ]
+    parts = []
+    for feature, tally, predicted in zip(card.features, evidence.classes, evidence.predicted):
+        with np.errstate(divide="ignore", invalid="ignore"):  # a sample of one class has no WoE
+            part = count_columns(feature.distribution[0], tally)
+        part["woe"] = np.where(tally.rows > 0, part["woe"], np.nan)
+        part["position"] = np.arange(len(tally))
+        part["probability"] = ratio(predicted, tally.count)
+        parts.append(part | calibration.bad_rate_intervals(tally, effect))
     names = [*_BIN_COLUMNS, "position", "bad_rate_low", "bad_rate_high", "probability"]
     return pd.DataFrame({name: np.concatenate([part[name] for part in parts] or [[]]) for name in names})
 
@@ -268,16 +265,13 @@ def _score_table(scores: KeyedTally) -> pd.DataFrame:
     return pd.DataFrame(columns | {"bads": tally.bads, "bad_rate": tally.bad_rate, "share": tally.share})
 
 
-def validate_sample(
-    sample: Sample, by: Columns, grades: Grades, shared: Sharing | None = None, announce: bool = False
-) -> Validation:
-    """`shared` is what a comparison with the fitting sample's rows has shown."""
+def _validated(
+    sample: Sample, by: Columns, grades: Grades, shared: Sharing | None
+) -> tuple[Validation, Unseen]:
     sample = sample.with_outcomes()
     groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in column_names(by)]
     grading = Grading.of(sample.card, grades)
     evidence, unseen = sample.total_and_unseen(partial(_sums, grading, groupings), column_names(by))
-    if announce:
-        announce_unseen(unseen, sample.card.recipe.unseen)
     shared = shared or known_alone(sample, evidence.scores)
     risks = evidence.risks
     whole = risks.tally.summed()
@@ -289,8 +283,8 @@ def validate_sample(
     effect = calibration.customer_effect(risks)
     overall = calibration.observed(risks, whole)
     figures: dict[str, Any] = ranking.gini_interval(auc, error) | calibration.calibration_line(risks)
-    figures |= {name: value for name, value in overall.items() if name in Validation.__annotations__}
-    return Validation(
+    figures |= {name: value for name, value in overall.items() if name not in ("count", "bads")}
+    result = Validation(
         in_sample=shared.overlap != "none",
         held_out=shared.held_out,
         overlap=shared.overlap,
@@ -308,7 +302,7 @@ def validate_sample(
         p_hosmer_lemeshow=p_value,
         concentration=concentration(grade_table["share"].to_numpy()),
         curve=ranking.curve_table(risks),
-        gains=ranking.gains_table(risks),
+        gains=ranking.gains_table(tenths),
         calibration=tenths,
         grades=grade_table,
         scores=_score_table(evidence.scores),
@@ -318,25 +312,21 @@ def validate_sample(
         by_class=evidence.classes,
         **figures,
     )
+    return result, unseen
 
 
-def _unseen_counts(result: Validation) -> Unseen:
-    counts: Unseen = {}
-    for variable, value, rows in result.unseen.itertuples(index=False):
-        counts.setdefault(variable, {})[value] = rows
-    return counts
+def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing | None = None) -> Validation:
+    """`shared` is what a comparison with the fitting sample's rows has shown."""
+    return _validated(sample, by, grades, shared)[0]
 
 
 def validate_samples(
-    samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing]
+    samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing | None]
 ) -> Validations:
     """With one warning for all their unseen values."""
-    results = {
-        name: validate_sample(sample, by, grades, shared.get(name)) for name, sample in samples.items()
-    }
-    card = next(iter(samples.values())).card
-    announce_unseen(reduce(add, map(_unseen_counts, results.values())), card.recipe.unseen)
-    return Validations(results)
+    results, unseen = zip(*(_validated(each, by, grades, shared.get(name)) for name, each in samples.items()))
+    announce_unseen(reduce(add, unseen), next(iter(samples.values())).card.recipe.unseen)
+    return Validations(dict(zip(samples, results)))
 
 
 @overload

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scorecard.binning.woe import information_value, is_smoothed
 from scorecard.blocks.arrays import Flags
+from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
 from scorecard.card.feature import Feature
 from scorecard.card.record import Candidate
@@ -28,11 +29,18 @@ _DOUBLING = math.log(2)
 _CONFIRM = "Confirm that it is known when people apply"
 
 
+def mean_gap(feature: Feature, tally: Tally) -> tuple[float, float]:
+    """A variable's mean log-odds among bads less that among goods, and the variance of that gap."""
+    shifts = np.array(feature.log_odds)
+    outcomes = np.array(tally.evidence())
+    rows = outcomes.sum(axis=1)
+    means = outcomes @ shifts / rows
+    return float(means[1] - means[0]), float(((outcomes @ shifts**2 / rows - means**2) / rows).sum())
+
+
 def _information(feature: Feature) -> float:
     _, tally = feature.distribution
-    if feature.slope:
-        return information_value(tally)
-    return float((tally.bads / tally.bads.sum() - tally.goods / tally.goods.sum()) @ feature.log_odds)
+    return information_value(tally) if feature.slope else mean_gap(feature, tally)[0]
 
 
 def information(card: Card) -> "pd.Series[float]":

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from scorecard.review.findings.records import Conclusion, Finding, Findings
+from scorecard.review.findings.records import Conclusion, Finding
 from scorecard.text import between, counted, gini, p_text, signed
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ _LEVEL = 0.05
 """One test, which agrees with the 95% interval beside it."""
 
 
-def _found(result: "Comparison") -> Iterator[Finding]:
+def comparison_findings(result: "Comparison") -> Iterator[Finding]:
     champion, challenger = result.names
     if result.in_sample:
         message = "A card was fitted on these loans, which flatters it."
@@ -36,12 +36,8 @@ def _found(result: "Comparison") -> Iterator[Finding]:
         yield Finding("low", "unknown_swaps", "", message, "Watch those loans closely at first.", "swaps")
 
 
-def comparison_findings(result: "Comparison") -> Findings:
-    return Findings.ranked(_found(result))
-
-
 def comparison_conclusion(result: "Comparison") -> Conclusion:
-    findings = comparison_findings(result)
+    findings = result.findings
     champion, challenger = result.names
     if untested := next((each for each in findings if each.check == "not_validated"), None):
         headline = f"These loans cannot settle whether {challenger} is better than {champion}."

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from scorecard.review.findings.comparison_checks import comparison_conclusion
 from scorecard.review.findings.records import Conclusion, Finding, Findings
 from scorecard.text import abridged, counted, fixed, gini, percent, whole
 
@@ -40,7 +39,7 @@ def review_conclusion(dossier: "Dossier") -> Conclusion:
             f"{percent(dossier.headline.auc, 0)} of the time; a coin toss gets 50%."
         )
     if dossier.incumbent:
-        detail.append(str(comparison_conclusion(dossier.incumbent)))
+        detail.append(str(dossier.incumbent.conclusion))
     return Conclusion(dossier.findings.severity, _review_headline(dossier.findings), tuple(detail))
 
 

@@ -1,7 +1,7 @@
 """Findings on later applicants. Each check shares its significance level among its periods and variables."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -296,26 +296,20 @@ class MonitoringChecks:
             )
 
 
-def _dated_where_possible(found: Iterable[Finding]) -> list[Finding]:
-    """Less any finding on all the rows that one on a period, at least as severe, already tells."""
-    findings = list(found)
-    worst: dict[tuple[str, str, str], int] = {}
-    for each in findings:
-        if each.period:
-            key = each.check, each.variable, each.action
-            worst[key] = min(each.rank, worst.get(key, each.rank))
-    return [
-        each
-        for each in findings
-        if each.period or each.rank < worst.get((each.check, each.variable, each.action), math.inf)
-    ]
+def _is_told_by(dated: Finding, finding: Finding) -> bool:
+    """Whether a finding on a period, at least as severe, already tells one on all the rows."""
+    is_alike = (dated.check, dated.variable, dated.action) == (
+        finding.check,
+        finding.variable,
+        finding.action,
+    )
+    return bool(dated.period) and is_alike and dated.rank <= finding.rank
 
 
 def monitoring_findings(result: "Monitoring") -> Findings:
     checks = MonitoringChecks(result, "Over all periods" if result.period else "In these rows")
-    found = _dated_where_possible(
-        [*checks.ranking(), *checks.values(), *checks.drift(), *checks.calibration()]
-    )
+    every = [*checks.ranking(), *checks.values(), *checks.drift(), *checks.calibration()]
+    found = [each for each in every if each.period or not any(_is_told_by(other, each) for other in every)]
     recency = {period: position for position, period in enumerate(result.periods["period"])}
     latest = recency.get(result.latest, 0)
     found.sort(key=lambda finding: abs(latest - recency.get(finding.period, latest)))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from scorecard.review.baseline import Baseline
 from scorecard.review.findings.card_checks import card_findings
-from scorecard.review.findings.comparison_checks import comparison_findings
 from scorecard.review.findings.records import Finding, Findings, Severity
 from scorecard.review.findings.sample_checks import CROSS_VALIDATION, SampleChecks
 from scorecard.text import counted, joined, percent, quoted, whole
@@ -124,7 +123,7 @@ def _held_out(dossier: "Dossier") -> Iterator[Finding]:
 
 def _incumbent(dossier: "Dossier") -> Iterator[Finding]:
     if dossier.incumbent:
-        yield from (each._replace(section="incumbent") for each in comparison_findings(dossier.incumbent))
+        yield from (each._replace(section="incumbent") for each in dossier.incumbent.findings)
 
 
 def _groups(dossier: "Dossier") -> Iterator[Finding]:

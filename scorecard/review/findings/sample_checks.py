@@ -18,6 +18,7 @@ from scorecard.card.wording import quoted_bins
 from scorecard.logistic.inference import Z_95
 from scorecard.metrics.customers import widened
 from scorecard.review.baseline import Baseline
+from scorecard.review.findings.card_checks import mean_gap
 from scorecard.review.findings.marks import bad_rate_marks
 from scorecard.review.findings.monitoring_checks import (
     MonitoringChecks,
@@ -72,15 +73,6 @@ def _steps_back(feature: Feature, now: Tally, design_effect: float) -> list[_Rev
                 _Reversal(size / math.sqrt(variance[safer] + variance[riskier]), size, safer, riskier)
             )
     return steps
-
-
-def _gap(feature: Feature, tally: Tally) -> tuple[float, float]:
-    """A variable's mean log-odds among bads less that among goods, and the variance of that gap."""
-    shifts = np.array(feature.log_odds)
-    outcomes = np.array(tally.evidence())
-    rows = outcomes.sum(axis=1)
-    means = outcomes @ shifts / rows
-    return float(means[1] - means[0]), float(((outcomes @ shifts**2 / rows - means**2) / rows).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +142,8 @@ class SampleChecks:
         card, losses = self.baseline.card, {}
         for feature, now in zip(card.features, self.result.by_class):
             if not feature.slope:
-                before, variance_before = _gap(feature, feature.counts.tally)
-                after, variance = _gap(feature, widened(now, self.result.design_effect))
+                before, variance_before = mean_gap(feature, feature.counts.tally)
+                after, variance = mean_gap(feature, widened(now, self.result.design_effect))
                 if before - after > Z_95 * math.sqrt(variance_before + variance):
                     losses[card.label(feature.name)] = before - after
         return sorted(losses, key=losses.__getitem__, reverse=True)
