@@ -141,8 +141,8 @@ def _without(part: KeyedTally, whole: KeyedTally) -> str:
     if math.isnan(of_others):
         return ""
     return (
-        f"The other {counted(others.rows.sum(), 'loan')} have a Gini of {gini(of_others)}, against "
-        f"{gini(of_all)} for all."
+        f"By whole scores, the other {counted(others.rows.sum(), 'loan')} have a Gini of {gini(of_others)}, "
+        f"against {gini(of_all)} for all."
     )
 
 

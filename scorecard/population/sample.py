@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ from scorecard.blocks.passes import Blocks
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.placement import Placement
+from scorecard.card.ranges import announce_far_out
 from scorecard.card.unseen import announce_unseen
 from scorecard.data.frames import Rows, as_table, find_columns, is_dask, partitions, select
 from scorecard.data.outcome import APPLICANTS, KNOWN, Outcome, State, Target, is_among
@@ -27,6 +28,17 @@ from scorecard.text import percent
 
 Result = TypeVar("Result")
 Unseen = dict[str, dict[str, int]]
+
+
+class Oddities(NamedTuple):
+    """By variable, the rows per value that fitting never saw, and the numbers far beyond any that it saw."""
+
+    unseen: Unseen
+    far_out: dict[str, list[float]]
+
+    def announce(self, card: Card) -> None:
+        announce_unseen(self.unseen, card.recipe.unseen)
+        announce_far_out(card, self.far_out, remedy="")
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,14 +146,18 @@ def _among(frame: pd.DataFrame, counted: Flags | None) -> pd.DataFrame:
 
 def _scored(
     card: Card, scorer: Card | None, reader: OutcomeReader, frame: pd.DataFrame
-) -> tuple[Flags | None, Scored, Unseen]:
+) -> tuple[Flags | None, Scored, Oddities]:
     counted, outcome, known = reader.outcomes(frame)
     frame = _among(frame, counted)
     placement = card.place(frame)
     classes = [class_codes(placed, frame) for placed in placement.variables]
     scoring = scorer.place(frame) if scorer else placement
     scored = Scored(placement, scoring.log_odds(), scoring.score(), classes, outcome, known)
-    return counted, scored, {} if scorer else placement.unseen(frame)
+    return (
+        counted,
+        scored,
+        Oddities({}, {}) if scorer else Oddities(placement.unseen(frame), placement.far_out()),
+    )
 
 
 def _target_within(card: Card, table: Any) -> Target:
@@ -280,27 +296,27 @@ class Sample:
         return Sample(self.card, table, self.reader, by_state, scorer)
 
     @cached_property
-    def _in_memory(self) -> tuple[Flags | None, Scored, Unseen]:
+    def _in_memory(self) -> tuple[Flags | None, Scored, Oddities]:
         return _scored(self.card, self.scorer, self.reader, self._selected((), [self.card, self.scorer]))
 
     def total(self, measure: Measure[Result], columns: Iterable[str] = (), announce: bool = False) -> Result:
-        """The measure's sum over the blocks. To `announce` is to warn of any unseen values."""
-        result, unseen = self.total_and_unseen(measure, columns)
+        """The measure's sum over the blocks. To `announce` is to warn of any oddities."""
+        result, oddities = self.total_and_oddities(measure, columns)
         if announce:
-            announce_unseen(unseen, self.card.recipe.unseen)
+            oddities.announce(self.card)
         return result
 
-    def total_and_unseen(
+    def total_and_oddities(
         self, measure: Measure[Result], columns: Iterable[str] = ()
-    ) -> tuple[Result, Unseen]:
+    ) -> tuple[Result, Oddities]:
         """One pass. Rows in memory are placed only once."""
         table = self._selected(columns, [self.card, self.scorer])
         score = partial(_scored, self.card, self.scorer, self.reader)
         in_memory = None if is_dask(table) else self._in_memory
 
-        def measured(frame: pd.DataFrame) -> tuple[Result, Unseen]:
-            counted, scored, unseen = in_memory or score(frame)
-            return measure(scored, _among(frame, counted)), unseen
+        def measured(frame: pd.DataFrame) -> tuple[Result, Oddities]:
+            counted, scored, oddities = in_memory or score(frame)
+            return measure(scored, _among(frame, counted)), oddities
 
         return partitions(table, table.columns).total(measured)
 

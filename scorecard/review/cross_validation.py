@@ -106,8 +106,9 @@ def cross_validate(
 ) -> CrossValidation:
     """Refit the card's recipe without each fold, and score that fold.
 
-    Bins, selection and any inference on rejects are all redone. Only known outcomes are scored. A customer's
-    rows stay on one side, and so do rows that repeat far beyond chance.
+    Bins, selection and any inference on rejects are all redone. Manual bins stay, but for groups of
+    categories that were made in a draft. Only known outcomes are scored. A customer's rows stay on one side,
+    and so do rows that repeat far beyond chance.
 
     Parameters
     ----------

@@ -72,6 +72,8 @@ class Dossier:
         If the fitting sample has rejects.
     quality, sensitivity : Quality, Sensitivity
         Of the rows: their gaps, codes and ranges, and what a missing or shifted variable would do.
+    headline_periods : DataFrame or None
+        As `quality.periods`, for a headline sample that is a test.
     sizes : Sizes or None
         Held-out Gini of ever smaller cards. None for a linear card, or without all the candidates.
     fairness, fairness_sample : Fairness or None, str
@@ -108,6 +110,7 @@ class Dossier:
     rejects: RejectSensitivity | None
     quality: Quality
     sensitivity: Sensitivity
+    headline_periods: pd.DataFrame | None
     sizes: Sizes | None
     fairness: Fairness | None
     fairness_sample: str
@@ -172,6 +175,7 @@ class Dossier:
             rejects=samples.rejects(gain, loss),
             quality=quality_of_sample(samples.own),
             sensitivity=sensitivity_of_sample(samples.own, cutoff),
+            headline_periods=samples.test_periods(),
             sizes=samples.sizes(),
             fairness=fairness,
             fairness_sample=fairness_sample,

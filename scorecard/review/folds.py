@@ -26,7 +26,7 @@ from scorecard.fitting.fitter import Fitter
 from scorecard.fitting.sketches import Sketch
 from scorecard.metrics.calibration import customer_effect
 from scorecard.population.row_keys import mixed
-from scorecard.population.sample import Measure, Sample, Unseen
+from scorecard.population.sample import Measure, Oddities, Sample
 
 Result = TypeVar("Result")
 USUAL_FOLDS = 5
@@ -136,6 +136,29 @@ def refitting_recipe(sample: Sample) -> Recipe:
     return recipe.replace(**options)
 
 
+def regrouped(card: Card) -> list[str]:
+    """The variables whose categories were grouped in a draft, with the bad rates of every fold in view."""
+    edited = {edit.variable for edit in card.recipe.edits}
+    is_wholly_edited = not edited <= {candidate.name for candidate in card.candidates}
+    return [
+        feature.name
+        for feature in card.features
+        if feature.binning.kind == "nominal"
+        and feature.name in card.recipe.bins
+        and (feature.name in edited or is_wholly_edited)
+    ]
+
+
+def _without_regrouping(card: Card, recipe: Recipe) -> Recipe:
+    """Such groups would flatter in every fold, so each fold searches for its own."""
+    names = regrouped(card)
+    options = {
+        option: {name: entry for name, entry in getattr(recipe, option).items() if name not in names}
+        for option in ("bins", "join", "points")
+    }
+    return recipe.replace(**options)
+
+
 class Fold(NamedTuple):
     """A card fitted without the `held_out` rows, and if asked for, `sketches` of ever smaller ones."""
 
@@ -178,7 +201,7 @@ def fitted_folds(
         raise DataError(
             f"The data has no column {customer!r}, which keeps each customer in one fold. Add it."
         )
-    target, recipe = sample.reader.target, refitting_recipe(sample)
+    target, recipe = sample.reader.target, _without_regrouping(sample.card, refitting_recipe(sample))
     dealer = _Dealer(target, folds, seed, fitted_on or folds - 1)
     for_fitting = fitting_columns(sample, recipe)
     for fold in range(folds):
@@ -215,8 +238,8 @@ class OutOfFold(Sample):
     def judged_by(self, card: Card) -> Sample:
         return replace(self, card=card, parts=tuple(part.judged_by(card) for part in self.parts))
 
-    def total_and_unseen(
+    def total_and_oddities(
         self, measure: Measure[Result], columns: Iterable[str] = ()
-    ) -> tuple[Result, Unseen]:
+    ) -> tuple[Result, Oddities]:
         names = list(columns)
-        return reduce(add, [part.total_and_unseen(measure, names) for part in self.parts])
+        return reduce(add, [part.total_and_oddities(measure, names) for part in self.parts])

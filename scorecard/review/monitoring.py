@@ -314,7 +314,7 @@ def monitor_sample(
     sample = sample.with_everyone()
     periods = None if period is None else periods_in(sample, period)
     columns = [periods.name] if periods else []
-    (now, by_code, feeds), unseen = sample.total_and_unseen(partial(_measured, periods), columns)
+    (now, by_code, feeds), (unseen, _) = sample.total_and_oddities(partial(_measured, periods), columns)
     if shared is None:
         policy = sample.card.recipe.unseen
         announce_unseen(unseen, "average" if policy == "error" else policy)

@@ -139,7 +139,8 @@ def _candidate_table(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(records, columns=list(_Description._fields))
 
 
-def _period_table(sample: Sample) -> pd.DataFrame:
+def period_table(sample: Sample) -> pd.DataFrame:
+    """As `Quality.periods`."""
     dates = [
         each.name
         for each in sample.card.candidates
@@ -159,4 +160,4 @@ def _period_table(sample: Sample) -> pd.DataFrame:
 def quality_of_sample(sample: Sample) -> Quality:
     """For the candidates that the rows have."""
     known = sample.with_outcomes()
-    return Quality(int(known.totals.rows.sum()), _candidate_table(known), _period_table(known))
+    return Quality(int(known.totals.rows.sum()), _candidate_table(known), period_table(known))

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import pandas as pd
+
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
 from scorecard.data.outcome import has_column
@@ -16,6 +18,7 @@ from scorecard.review.findings.records import Thresholds
 from scorecard.review.findings.sample_checks import CROSS_VALIDATION
 from scorecard.review.folds import Fold, OutOfFold, candidate_columns, needed_folds
 from scorecard.review.monitoring import Monitoring, monitor_sample
+from scorecard.review.quality import period_table
 from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 
@@ -81,6 +84,11 @@ class ReviewSamples:
         if not columns:
             return None, name
         return fairness_of_sample(self.named[name].with_everyone(), columns, cutoff), name
+
+    def test_periods(self) -> pd.DataFrame | None:
+        if self.own.is_fitting_sample and self.held_out:
+            return period_table(self.named[self.headline_name].with_outcomes())
+        return None
 
     def policy(self) -> Policy | None:
         card, sample = self.own.card, self.headline

@@ -93,6 +93,20 @@ def assumptions(dossier: "Dossier") -> Iterator[str]:
         yield f"Profit is reckoned with {dossier.cutoffs.terms}."
 
 
+def _ageing(dossier: "Dossier") -> str:
+    """Whether the test can show how the card ages, by the first column of dates that both samples have."""
+    subject = f"The sample {quoted(dossier.headline_name)}"
+    if dossier.headline_periods is not None:
+        both = dossier.headline_periods.merge(dossier.quality.periods, on="column", suffixes=("", "_fitted"))
+        for span in both.to_dict("records"):
+            fitted = f"the fitted loans ({span['first_fitted']} to {span['last_fitted']})"
+            runs = f"{subject} runs from {span['first']} to {span['last']} by {span['column']}"
+            if span["first"] > span["last_fitted"]:
+                return f"{runs}, after {fitted}. It shows how the card ages only that far."
+            return f"{runs}, not wholly after {fitted}, so it is no test of how the card ages."
+    return f"{subject} shows how the card ages only if its loans are later than the fitted ones."
+
+
 def _evidence_limits(dossier: "Dossier") -> Iterator[str]:
     result = dossier.headline
     if result is None:
@@ -104,10 +118,7 @@ def _evidence_limits(dossier: "Dossier") -> Iterator[str]:
             "from the same time, so it cannot show how the card will age."
         )
     else:
-        yield (
-            f"The sample {quoted(dossier.headline_name)} shows how the card ages only if its loans are later "
-            "than the fitted ones."
-        )
+        yield _ageing(dossier)
     if not math.isnan(result.gini_low):
         yield (
             f"The Gini rests on {counted(result.bad_rows, 'bad loan')}, and is known only to lie from "

@@ -12,14 +12,13 @@ from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.tables import count_columns
-from scorecard.card.unseen import announce_unseen
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.frames import Rows
 from scorecard.logistic.loss import sigmoid
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.risks import NO_RISKS, Risks, ratio
 from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, known_alone, sample_notes, sharing
-from scorecard.population.sample import Sample, Scored, Unseen, named_samples, per_group, unseen_table
+from scorecard.population.sample import Oddities, Sample, Scored, named_samples, per_group, unseen_table
 from scorecard.population.segments import Columns, Grouping, column_names, grouping
 from scorecard.review.grades import Grades, Grading, concentration
 from scorecard.text import interval, lines, shown
@@ -267,11 +266,11 @@ def _score_table(scores: KeyedTally) -> pd.DataFrame:
 
 def _validated(
     sample: Sample, by: Columns, grades: Grades, shared: Sharing | None
-) -> tuple[Validation, Unseen]:
+) -> tuple[Validation, Oddities]:
     sample = sample.with_outcomes()
     groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in column_names(by)]
     grading = Grading.of(sample.card, grades)
-    evidence, unseen = sample.total_and_unseen(partial(_sums, grading, groupings), column_names(by))
+    evidence, oddities = sample.total_and_oddities(partial(_sums, grading, groupings), column_names(by))
     shared = shared or known_alone(sample, evidence.scores)
     risks = evidence.risks
     whole = risks.tally.summed()
@@ -308,11 +307,11 @@ def _validated(
         scores=_score_table(evidence.scores),
         bins=_bin_table(sample.card, evidence, effect),
         segments=_segment_table(groupings, evidence.by_segment, whole),
-        unseen=unseen_table(unseen),
+        unseen=unseen_table(oddities.unseen),
         by_class=evidence.classes,
         **figures,
     )
-    return result, unseen
+    return result, oddities
 
 
 def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing | None = None) -> Validation:
@@ -323,9 +322,11 @@ def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing
 def validate_samples(
     samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing | None]
 ) -> Validations:
-    """With one warning for all their unseen values."""
-    results, unseen = zip(*(_validated(each, by, grades, shared.get(name)) for name, each in samples.items()))
-    announce_unseen(reduce(add, unseen), next(iter(samples.values())).card.recipe.unseen)
+    """With one warning for all their unseen values, and one for their numbers far out."""
+    results, oddities = zip(
+        *(_validated(each, by, grades, shared.get(name)) for name, each in samples.items())
+    )
+    reduce(add, oddities).announce(next(iter(samples.values())).card)
     return Validations(dict(zip(samples, results)))
 
 

@@ -36,7 +36,7 @@ def test_the_whole_file_is_known_to_hold_the_fitting_sample(past, lazy):
     results = sc.validate(card, whole), sc.monitor(card, whole), sc.monitor(card, whole.drop(columns="bad"))
     for result in *results, sc.compare("age", card, whole):
         assert result.in_sample and "include the fitting sample" in repr(result)
-    assert f"The other {len(test):,} loans have a Gini" in repr(results[0])
+    assert f"the other {len(test):,} loans have a Gini" in repr(results[0])
 
 
 @pytest.mark.slow

@@ -72,6 +72,31 @@ def test_rejects_count_in_approvals_but_not_as_evidence(past, is_lazy):
     )
 
 
+def test_the_limitations_say_whether_the_test_is_later(past):
+    rows = past.assign(opened=[f"2024-{row % 12 + 1:02}-15" for row in past.index])
+    for split, told in (("opened", 3), "2024-10 to 2024-12 by opened, after"), ((0.3,), "not wholly after"):
+        fitting, test = sc.hold_out(rows, *split)
+        assert told in sc.Dossier.of(sc.fit(fitting, "bad"), fitting, test).limitations[0]
+
+
+@pytest.mark.slow
+def test_groups_made_by_eye_do_not_flatter_in_cross_validation(past):
+    rows = past.assign(zip=[f"z{code}x" for code in np.random.default_rng(0).permutation(len(past)) % 200])
+    card = sc.fit(rows, "bad", categorical=["zip"])
+    by_rate = rows.groupby("zip")["bad"].mean().sort_values().index.tolist()
+    edited = sc.edit(card, rows).regroup("zip", [by_rate[:60], by_rate[60:140], by_rate[140:]]).fit()
+    dossier = sc.Dossier.of(edited, rows)
+    assert dossier.headline.gini < sc.cross_validate(card, rows).gini + 0.005
+    assert "own groups of zip" in repr(dossier.findings)
+
+
+def test_numbers_in_other_units_are_never_judged_in_silence(card, later):
+    rows = later.assign(income=later["income"] * 1000)
+    for judge in sc.validate, sc.cutoffs, lambda *given: sc.fairness(*given, "home"):
+        with pytest.warns(sc.RangeWarning, match="income"):
+            judge(card, rows)
+
+
 def test_the_plan_has_the_thresholds_that_monitor_uses(card, past, later):
     limits = sc.Thresholds(psi=0.15, gini_fall=0.08)
     triggers = sc.Dossier.of(card, past, later, thresholds=limits).plan.set_index("check")["trigger"]

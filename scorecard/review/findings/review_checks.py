@@ -7,6 +7,7 @@ from scorecard.review.baseline import Baseline
 from scorecard.review.findings.card_checks import card_findings
 from scorecard.review.findings.records import Finding, Findings, Severity
 from scorecard.review.findings.sample_checks import CROSS_VALIDATION, SampleChecks
+from scorecard.review.folds import regrouped
 from scorecard.text import counted, joined, percent, quoted, whole
 
 if TYPE_CHECKING:
@@ -75,6 +76,20 @@ def _shared(dossier: "Dossier") -> Iterator[Finding]:
             if dossier.repeats:
                 action = _BY_CUSTOMER
             yield Finding("medium", "not_validated", "", message, action, "validation", name)
+
+
+def _edited(dossier: "Dossier") -> Iterator[Finding]:
+    card = dossier.card
+    if dossier.cross_validation and card.recipe.edits:
+        message = (
+            "The card was edited with all these loans in view, and cross-validation keeps the variables and "
+            "cuts that were chosen by hand, so its Gini flatters a little."
+        )
+        edited = {edit.variable for edit in card.recipe.edits}
+        if names := [card.label(name) for name in regrouped(card) if name in edited]:
+            message += f" Each fold searched for its own groups of {joined(names)}, so yours are untested."
+        action = "Judge the edits on a test sample."
+        yield Finding("medium" if names else "low", "not_validated", "", message, action, "validation")
 
 
 def _repeated(dossier: "Dossier") -> Iterator[Finding]:
@@ -162,7 +177,7 @@ def _rejects(dossier: "Dossier") -> Iterator[Finding]:
 
 
 def review_findings(dossier: "Dossier") -> Findings:
-    checks = (_crosscheck, _repeated, _not_validated, _shared)
+    checks = (_crosscheck, _repeated, _not_validated, _shared, _edited)
     found = [finding for check in checks for finding in check(dossier)]
     found += card_findings(dossier.card, dossier.thresholds)
     found += [
