@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
@@ -37,7 +38,7 @@ _NEARLY_ALL = 0.99
 _FLATTERING_CUSTOMERS = 0.1
 _STANDARD_ERRORS = 3
 _FEWEST_IN_SUBSET = 10
-_FEWEST_TO_HALVE = 4
+_QUARTERS = 4
 _FEWEST_LABELLED = 50
 _NO_COINCIDENCE = 1e-6
 
@@ -61,10 +62,6 @@ def counted_keys(sample: Sample, keys: Sequence[Hashes]) -> Hashes:
     columns = select(sample.table, reader.target.columns)
     counted = each_partition(columns, lambda frame: reader.outcomes(frame)[0])
     return np.concatenate([part if flags is None else part[flags] for part, flags in zip(keys, counted)])
-
-
-def _row_hashes(sample: Sample, names: Sequence[str]) -> Hashes:
-    return counted_keys(sample, row_hashes(select(sample.table, names)))
 
 
 def _customer_hashes(sample: Sample, name: str) -> Hashes:
@@ -194,10 +191,20 @@ def _shared_loans(fitted: Hashes, tested: Hashes, are_copies: bool) -> Sharing:
     return Sharing("contains" if matched >= _NEARLY_ALL * len(fitted) else "some", equal_rows)
 
 
-def _shared_despite_a_change(fitting: Sample, test: Sample, names: Sequence[str]) -> Sharing | None:
-    """A column that was rounded or recoded since hides every match, but only in its own half of them."""
-    for half in (names[::2], names[1::2]) if len(names) >= _FEWEST_TO_HALVE else ():
-        loans = _shared_loans(_row_hashes(fitting, half), _row_hashes(test, half), are_copies=False)
+def _quarter_hashes(sample: Sample, names: Sequence[str]) -> Hashes:
+    """By quarter of the columns, and by row. The sum over some quarters is a hash of their columns."""
+    table = select(sample.table, names)
+    quarters = [list(names[start::_QUARTERS]) for start in range(min(_QUARTERS, len(names)))]
+    parts = each_partition(
+        table, lambda frame: np.column_stack([row_hashes(frame[each])[0] for each in quarters])
+    )
+    return counted_keys(sample, parts).T
+
+
+def _shared_despite_changes(fitted: Hashes, tested: Hashes) -> Sharing | None:
+    """Columns that were rounded or recoded since hide every match, but two leave some half untouched."""
+    for one, other in combinations(range(_QUARTERS), 2) if len(fitted) == _QUARTERS else ():
+        loans = _shared_loans(fitted[one] + fitted[other], tested[one] + tested[other], are_copies=False)
         if loans.overlap in ("part", "contains"):
             return loans
     return None
@@ -254,7 +261,8 @@ def shared_rows(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sh
     offered = copied or telling_columns(fitting)
     names = [name for name in offered if storage(fitting, name) == storage(test, name)]
     if names:
-        fitted, tested = _row_hashes(fitting, names), _row_hashes(test, names)
+        by_quarter = _quarter_hashes(fitting, names), _quarter_hashes(test, names)
+        fitted, tested = (hashes.sum(axis=0) for hashes in by_quarter)
         loans = _shared_loans(fitted, tested, names == list(copied))
         if (
             not loans.rows
@@ -263,7 +271,7 @@ def shared_rows(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sh
         ):
             loans = Sharing("part", len(tested))
         if loans.overlap in ("none", "some"):
-            loans = _shared_despite_a_change(fitting, test, names) or loans
+            loans = _shared_despite_changes(*by_quarter) or loans
         # One customer's rows may well be equal, so only a whole sample within the other says more.
         if loans.overlap in ("part", "contains") or (loans.rows and not test.reader.target.customer):
             return loans

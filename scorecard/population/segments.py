@@ -55,8 +55,8 @@ class Grouping:
         return self.binning.assign(by_month(frame[self.name]))
 
 
-def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dict[float, int], KeyedTally]:
-    """The distinct values, up to a limit, and counts in which fractions are cut to three digits.
+def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dict[float, float], KeyedTally]:
+    """The rows of each distinct value, up to a limit, and counts in which fractions are cut to three digits.
 
     That keeps the counts few and the bands' ends short.
     """
@@ -66,7 +66,9 @@ def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dic
     values = values[finite]
     scale = 10.0 ** (2 - np.floor(np.log10(np.abs(values) + 1e-30)))
     shortened = np.trunc(np.round(values * scale, 6)) / scale
-    distinct = dict.fromkeys(pd.unique(values)[:_MOST_DAYS].tolist(), 1)
+    codes, numbers = pd.factorize(values)
+    rows = outcome[finite].tally(codes, len(numbers)).rows
+    distinct = dict(zip(numbers[:_MOST_DAYS].tolist(), rows[:_MOST_DAYS].tolist()))
     return distinct, outcome[finite].tally_by(np.where(values == np.floor(values), values, shortened))
 
 
@@ -91,6 +93,12 @@ def _listed(name: str, label_of: Mapping[str, str]) -> Grouping:
     return Grouping(Binning(name, (*bins, Bin("missing", missing=True)), None), [*members, gaps])
 
 
+def _pooled(name: str, rows_of: Mapping[str, float], fewest_named: int) -> Grouping:
+    """A group for each text in turn, and one for all the rare ones."""
+    named = {text: text for text, rows in rows_of.items() if rows >= fewest_named}
+    return _listed(name, named | {text: OTHER for text in rows_of if text not in named})
+
+
 def _in_order(texts: Sequence[str], dtype: Any) -> list[str]:
     """By an ordered type, as the names of months, or else as they read."""
     if getattr(dtype, "ordered", False):
@@ -111,16 +119,18 @@ def _of_texts(name: str, rows_of: Mapping[str, float], dtype: Any, fewest_named:
     if periods := periods_of(name, list(rows)):
         return _listed(name, {text: period.label for text, period in periods.items()})
     named = _in_order([text for text in rows if rows[text] >= fewest_named], dtype)
-    rare = [text for text in rows if rows[text] < fewest_named]
-    return _listed(name, {text: text for text in named} | dict.fromkeys(rare, OTHER))
+    return _pooled(name, dict.fromkeys(named, 0.0) | rows, fewest_named)
 
 
-def _of_numbers(name: str, distinct: list[float], counts: KeyedTally, most_unbanded: int) -> Grouping:
+def _of_numbers(
+    name: str, rows_of: dict[float, float], counts: KeyedTally, most_unbanded: int, fewest_named: int
+) -> Grouping:
+    distinct = sorted(rows_of)
     texts = [number_text(value) for value in distinct]
     if len(texts) < _MOST_DAYS and all(text.isdecimal() and is_date(text) for text in texts):
         return _of_texts(name, dict.fromkeys(texts, 1), None, 1)
     if len(texts) <= most_unbanded:
-        return _listed(name, {text: text for text in texts})
+        return _pooled(name, {text: rows_of[value] for text, value in zip(texts, distinct)}, fewest_named)
     cuts = [float(f"{cut:.12g}") for cut in counts.keys[equal_shares(counts.tally.count, _BANDS)]]
     is_whole = all(value.is_integer() for value in distinct)
     binning = Binning(name, (*range_bins(cuts), Bin("missing", missing=True)), NumberRule(), whole=is_whole)
@@ -132,7 +142,7 @@ def grouping(
 ) -> Grouping:
     """Dates by month, numbers with many values in five bands, and anything else by value.
 
-    Categories that fewer than `fewest_named` rows hold are pooled.
+    Values that fewer than `fewest_named` rows hold are pooled.
     """
     column = select(sample.table, [name])[name]
     frames = sample.frames([name])
@@ -141,7 +151,7 @@ def grouping(
             name, frames.total(partial(_text_rows, name, sample.reader)), column.dtype, fewest_named
         )
     distinct, counts = frames.total(partial(_numbers, name, sample.reader))
-    return _of_numbers(name, sorted(distinct), counts, most_unbanded)
+    return _of_numbers(name, distinct, counts, most_unbanded, fewest_named)
 
 
 def periods_in(sample: Sample, name: str) -> Grouping:

@@ -9,7 +9,7 @@ from scorecard.data.frames import Rows
 from scorecard.data.outcome import has_column
 from scorecard.decisions.policy import Policy, policy_of
 from scorecard.errors import OptionError, ScorecardError
-from scorecard.population.overlap import known_alone, sharing
+from scorecard.population.overlap import Sharing, known_alone, shared_rows, sharing
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample, named_samples
 from scorecard.population.segments import Columns, column_names
@@ -23,6 +23,12 @@ from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 
 FITTING, TEST, HELD_OUT, GIVEN = "fitting", "test", "held out", "given"
+
+
+def _apart_from(whole: Sample, test: Sample, known: Sharing) -> Sharing:
+    """A test is held out if it has no row of a table that includes the fitting sample."""
+    compared = shared_rows(whole, test)
+    return compared if compared.held_out else known
 
 
 class ReviewSamples:
@@ -45,8 +51,17 @@ class ReviewSamples:
         self.repeats = repeats(self.own) if own.overlap != "none" else None
         copied = self.repeats.columns if self.repeats else ()
         self.shared = {name: sharing(self.own, sample, copied) for name, sample in tests.items()}
+        if own.overlap == "contains":
+            self.shared = {
+                name: _apart_from(self.own, tests[name], each) for name, each in self.shared.items()
+            }
         self.shared[self.own_name] = own
-        self.held_out = [name for name, shared in self.shared.items() if shared.overlap == "none"]
+        # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
+        self.held_out = [
+            name
+            for name, shared in self.shared.items()
+            if shared.held_out or (shared.overlap == "none" and own.overlap == "none")
+        ]
         self.folds: list[Fold] = []
         self.out_of_fold: OutOfFold | None = None
         self.fold_failure = ""

@@ -163,6 +163,22 @@ def test_a_part_of_a_few_valued_table_is_known_by_its_labels():
     assert overlap(card, plain, fresh) == "none"
 
 
+@pytest.mark.parametrize("changed", [("income", "noise"), ("age", "debt"), ("income", "x0")])
+def test_fitted_rows_with_two_columns_changed_are_not_held_out(changed):
+    others = pd.DataFrame(np.random.default_rng(1).normal(size=(2000, 4)), columns=["debt", "x0", "x1", "x2"])
+    rows = loans(2000).join(others)
+    part = rows.sample(frac=0.3, random_state=0, ignore_index=True)
+    part[list(changed)] += 1
+    assert overlap(sc.fit(rows, "bad"), rows, part) == "part"
+
+
+@pytest.mark.slow
+def test_beside_the_whole_file_only_a_checked_test_gives_the_headline(past, later):
+    card = sc.fit(past[:3000], "bad")
+    assert sc.Dossier.of(card, past, past[:900]).headline_name == "cross-validation"
+    assert sc.Dossier.of(card, past, later).validations["test"].held_out
+
+
 @pytest.mark.parametrize("column", ["income", "noise", "age"])
 def test_fitted_rows_with_one_column_rounded_are_not_held_out(column):
     rows = loans(2000).assign(debt=lambda rows: (rows["noise"] * 7 % 1).round(4))

@@ -204,6 +204,11 @@ def test_a_hold_out_is_oversampled_like_its_fitting_sample(past, later):
     assert not sc.validate(moved, sc.hold_out(later, 0.3)[1]).oversampled
 
 
+def test_a_number_that_few_rows_hold_names_no_segment(card, later):
+    rows = later.assign(branch=np.where(later.index < 2, 77777, later.index % 2 - 1))
+    assert list(sc.validate(card, rows, by="branch").segments["segment"]) == ["-1", "0", "(other)"]
+
+
 def test_counts_reconcile_with_the_file(card, past):
     rows = past.assign(w=np.where(past["bad"], 1.0, 9.0))
     bads = past["bad"].sum()

@@ -52,8 +52,9 @@ def level_finding(where: str, result: Any, card: Card, oversampled: bool, limits
 
 def weak_card_finding(severity: Severity, where: str, result: Any, section: str) -> Finding:
     """For a `result` whose Gini is too low to lend by, whether or not it ever was higher."""
+    fault = "barely ranks loans" if severity == "high" else "may barely rank loans"
     message = (
-        f"{where}, the card {'barely ranks' if severity == 'high' else 'may barely rank'} loans: Gini is "
+        f"{where}, the card {'ranks loans backwards' if result.gini_high < 0 else fault}: Gini is "
         f"{gini(result.gini)} ({between(result.gini_low, result.gini_high, gini)}), and a coin toss gets 0."
     )
     action = "Do not decide by it. Check the outcomes, then rebuild it on more bad loans or better variables."
