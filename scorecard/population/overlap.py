@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Literal
 
@@ -113,6 +113,9 @@ class Sharing:
         )
 
 
+HELD_OUT = Sharing(held_out=True)
+
+
 def _is_within(part: KeyedTally, whole: KeyedTally) -> bool:
     """Whether the whole has the part's goods and bads at every score, and that can be no coincidence.
 
@@ -145,8 +148,8 @@ def _without(part: KeyedTally, whole: KeyedTally) -> str:
 
 def known_alone(sample: Sample, scores: KeyedTally | None = None) -> Sharing:
     """What the card tells of a table without the fitting rows. The sample's `scores` save a pass."""
-    if sample.is_held_out:
-        return Sharing(held_out=True)
+    if sample.parted_from:
+        return _shared_customers(sample.parted_from, sample)
     if sample.is_fitting_sample:
         return Sharing("same", int(sample.totals.rows[0]))
     fitted, _ = development_profile(sample.card)
@@ -235,7 +238,7 @@ def _is_labelled_part(fitting: Sample, test: Sample, names: list[str]) -> bool:
 def _shared_customers(fitting: Sample, test: Sample) -> Sharing:
     customer = test.reader.target.customer
     if customer is None or customer != fitting.reader.target.customer:
-        return Sharing(held_out=True)
+        return HELD_OUT
     tested = _customer_hashes(test, customer)
     is_shared = pd.Series(tested).isin(_customer_hashes(fitting, customer)) & (tested != 0)
     flatters = bool(is_shared.mean() >= _FLATTERING_CUSTOMERS)
@@ -275,4 +278,5 @@ def shared_rows(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sh
         # One customer's rows may well be equal, so only a whole sample within the other says more.
         if loans.overlap in ("part", "contains") or (loans.rows and not test.reader.target.customer):
             return loans
-    return _shared_customers(fitting, test)
+    customers = _shared_customers(fitting, test)
+    return customers if names else replace(customers, held_out=False)

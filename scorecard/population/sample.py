@@ -214,20 +214,20 @@ class Sample:
                 f"Oversampled rows are weighted back by their outcomes, and {card.target.name!r} gives none. "
                 "Add them, or leave out oversampled=."
             )
-        return bool(declared or self.is_held_out or self.is_fitting_sample)
+        return bool(declared or self.parted_from or self.is_fitting_sample)
 
     @cached_property
-    def is_held_out(self) -> bool:
-        """Whether `hold_out` parted these rows from the card's fitting sample, and none were added since."""
+    def parted_from(self) -> "Sample | None":
+        """The card's fitting sample, if `hold_out` parted these rows from it and none were added since."""
         origin = origin_of(self.table)
         if origin is None or not self.totals.rows.any():
-            return False
+            return None
         try:
             fitting, test = (Sample.of(self.card, part, oversampled=False) for part in origin)
             has_grown = (self.totals.row_pairs > test.totals.row_pairs).any()
-            return not has_grown and fitting.is_fitting_sample
+            return fitting if not has_grown and fitting.is_fitting_sample else None
         except DataError:  # The parts are not in the form in which the card was fitted.
-            return False
+            return None
 
     @property
     def totals(self) -> Tally:

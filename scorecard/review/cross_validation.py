@@ -11,6 +11,7 @@ from scorecard.card.card import Card
 from scorecard.data.frames import Rows
 from scorecard.errors import warn
 from scorecard.metrics.ranking import area, auc_error, gini_interval
+from scorecard.population.overlap import HELD_OUT
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample
 from scorecard.population.segments import Columns
@@ -77,7 +78,7 @@ def summarise_folds(
     auc = float(measured["auc"].mean())
     error = math.sqrt((measured["auc_std_error"] ** 2).mean() / max(len(measured), 1))
     gini = gini_interval(auc, error)
-    pooled = replace(validate_sample(held_out, by, grades), auc=auc, auc_std_error=error, **gini)
+    pooled = replace(validate_sample(held_out, by, grades, HELD_OUT), auc=auc, auc_std_error=error, **gini)
     variables = _kept_table(held_out.card, folds)
     return CrossValidation(**gini, folds=per_fold, variables=variables, validation=pooled)
 

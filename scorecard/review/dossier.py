@@ -18,7 +18,7 @@ from scorecard.decisions.cutoffs import (
     working_cutoff,
 )
 from scorecard.decisions.policy import Policy
-from scorecard.population.overlap import Sharing
+from scorecard.population.overlap import HELD_OUT, Sharing
 from scorecard.population.repeats import Repeats
 from scorecard.population.segments import Columns, column_names
 from scorecard.review.comparison import Comparison, compare_sample
@@ -153,7 +153,8 @@ class Dossier:
         fairness, fairness_sample = samples.fairness(groups, cutoff)
         compared = None
         if incumbent is not None:
-            tested, shared = samples.headline or samples.own, samples.shared.get(samples.headline_name)
+            tested = samples.headline or samples.own
+            shared = HELD_OUT if folded else samples.shared.get(samples.headline_name)
             compared = compare_sample((incumbent, card), tested, (None, cutoff), loss, amount, shared=shared)
         return cls(
             card=card,

@@ -227,10 +227,6 @@ class OutOfFold(Sample):
         return cls(sample.card, sample.table, sample.reader, by_state, parts=held_out)
 
     @cached_property
-    def is_held_out(self) -> bool:
-        return True
-
-    @cached_property
     def _other_view(self) -> Sample:
         reader = replace(self.reader, everyone=not self.reader.everyone)
         return replace(self, reader=reader, parts=tuple(part._other_view for part in self.parts))

@@ -22,7 +22,7 @@ from scorecard.review.quality import period_table
 from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 
-FITTING, TEST, HELD_OUT, GIVEN = "fitting", "test", "held out", "given"
+FITTING, TEST = "fitting", "test"
 
 
 def _apart_from(whole: Sample, test: Sample, known: Sharing) -> Sharing:
@@ -40,7 +40,7 @@ class ReviewSamples:
         # What is declared of the tests takes nothing from what is known of the fitting sample.
         self.own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
         own = known_alone(self.own)
-        self.own_name = FITTING if own.overlap == "same" else HELD_OUT if own.held_out else GIVEN
+        self.own_name = FITTING if own.overlap == "same" else "held out" if own.held_out else "given"
         tables = {} if test is None else named_samples(test)
         if tables is None:
             tables = {TEST: test}

@@ -49,6 +49,12 @@ def test_no_fresh_table_is_taken_for_the_whole_file():
             assert not sc.monitor(card, fresh.drop(columns="bad")).in_sample
 
 
+def test_a_hold_out_that_parts_customers_is_not_held_out(past):
+    fitting, test = sc.hold_out(past.assign(person=past.index // 3))
+    result = sc.validate(sc.fit(fitting, "bad", customer="person"), test)
+    assert result.overlap == "customers" and not result.held_out
+
+
 def test_only_checked_rows_are_called_held_out(past, later):
     fitting, test = sc.hold_out(past)
     card = sc.fit(fitting, "bad")
