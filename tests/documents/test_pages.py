@@ -83,7 +83,7 @@ def test_the_population_opens_the_review_and_rejects_get_their_section(past):
     counts, told = rows["bad"][~young].value_counts(), at_anchor(page, "population")
     steps = {"Excluded: Too young": young.sum(), "Rejected": counts["R"], "Indeterminate": counts["?"]}
     for name, count in (
-        steps | {"Rows given": 4000, "Fitted": counts["0"] + counts["1"], "Bad": counts["1"]}
+        steps | {"Rows given to the fit": 4000, "Fitted": counts["0"] + counts["1"], "Bad": counts["1"]}
     ).items():
         assert f"{name} {count:,} " in told
     assert "The card assumes the row in bold" in at_anchor(page, "rejects")
