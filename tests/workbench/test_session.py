@@ -191,11 +191,13 @@ def test_without_periods_no_stability_is_claimed(open_client, book):
         {"model": "linear"},
         {"weights": "weight"},
         {"frequency": "weight"},
+        {"customer": "customer"},
         {"rejected": ["declined"], "reject_odds": 3},
     ],
 )
 def test_the_editors_figures_are_those_of_the_review_and_of_monitoring(open_client, book, options):
     rows = book.assign(
+        customer=book.index // 6,
         weight=10 * (1 + book.index % 3),
         income=book["income"].where((book["month"] != "2024-06-15") | (book.index % 5 > 1), 30_000),
         bad=book["bad"].map({0: "paid", 1: "lost"}),

@@ -20,6 +20,7 @@ from scorecard.population.segments import Grouping, periods_in
 from scorecard.review.baseline import Baseline
 from scorecard.review.findings.marks import drift_marks
 from scorecard.review.findings.records import Thresholds
+from scorecard.review.monitoring import monitor_sample
 from scorecard.text import NOTHING, fixed
 from scorecard.workbench.counting import bin_tallies, by_period
 from scorecard.workbench.editor.views import View
@@ -55,13 +56,22 @@ class Drift:
         sample = Sample.of(self._card, self._fitter.table, everyone=True)
         return sample, periods_in(sample, str(self._period))
 
+    @cached_property
+    def _rows_per_customer(self) -> dict[str, float]:
+        """By period, if the card knows customers. Their rows tell less than as many strangers' would."""
+        if not self._card.target.customer:
+            return {}
+        periods = monitor_sample(self._applicants[0], self._period, self._limits).periods
+        return dict(zip(periods["period"], periods["rows_per_customer"]))
+
     def _measure(self, binnings: list[Binning]) -> None:
         sample, periods = self._applicants
         rows_per_customer = Baseline(self._card).rows_per_customer
         for binning, tally in zip(binnings, bin_tallies(sample, binnings, periods)):
-            parts = by_period(widened(tally, rows_per_customer), periods).values()
-            whole = reduce(add, parts)
-            self._stability[binning.name] = pd.DataFrame([stability(whole, part) for part in parts])
+            parts = by_period(tally, periods)
+            whole = widened(reduce(add, parts.values()), rows_per_customer)
+            own = (widened(part, self._rows_per_customer.get(label, 1)) for label, part in parts.items())
+            self._stability[binning.name] = pd.DataFrame([stability(whole, part) for part in own])
 
     def advance(self, card: Card) -> View:
         """The figures so far. They include an IV, which the card lacks for a column that it excludes."""
