@@ -11,7 +11,7 @@ from scorecard.card.card import Card
 from scorecard.logistic.inference import Z_95
 from scorecard.metrics.calibration import SLOPE, calibration_line, observed
 from scorecard.metrics.customers import widened
-from scorecard.metrics.ranking import area, area_error
+from scorecard.metrics.ranking import area_error, gini
 from scorecard.metrics.risks import Risks, effective_rows, mean_score, ratio
 from scorecard.population.sample import applicant_profile, development_profile
 
@@ -59,11 +59,7 @@ class Baseline:
     @cached_property
     def loans(self) -> float:
         """As many independent rows as would tell as much about the bad rate."""
-        return self._observed["effective_rows"]
-
-    @cached_property
-    def _observed(self) -> dict[str, float]:
-        return observed(self.risks, self.risks.tally.summed())
+        return observed(self.risks, self.risks.tally.summed())["effective_rows"]
 
     @cached_property
     def _line(self) -> dict[str, float]:
@@ -80,7 +76,8 @@ class Baseline:
         if not self.is_inferred:
             return 1.0
         shift = self.card.anchor.shift if self.card.anchor else 0.0
-        return self._observed["bad_rate"] / float(self.risks.tally.share @ expit(self.risks.log_odds - shift))
+        tally = self.risks.tally
+        return float(tally.bads.sum() / (tally.count @ expit(self.risks.log_odds - shift)))
 
     @property
     def slope(self) -> float:
@@ -89,7 +86,7 @@ class Baseline:
 
     @cached_property
     def gini(self) -> float:
-        return 2 * area(self.risks.tally) - 1
+        return gini(self.risks.tally)
 
     @cached_property
     def gini_error(self) -> float:

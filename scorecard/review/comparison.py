@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -351,7 +351,7 @@ def _paired(
             raise DataError(f"Column {rival.name!r} is empty in every row with an outcome. Name another.")
         if rival.reversible and ranking.gini(side.risks.tally) < 0:
             rivals = list(paired.rivals)
-            rivals[position] = rival.reversed()
+            rivals[position] = replace(rival, grades=rival.grades[::-1], reversible=False)
             return Paired(rivals, sample, amount)
     return paired
 

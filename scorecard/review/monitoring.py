@@ -1,6 +1,6 @@
 """Drift, broken feeds and lost performance, measured from the card alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Any
@@ -246,24 +246,20 @@ class _Changes:
             **{name: outcomes[name] for name in _OUTCOME_FIGURES},
         }
 
-    def variables(self, now: ApplicantSums) -> list[tuple[Any, ...]]:
+    def variables(self, now: ApplicantSums) -> Iterator[tuple[Any, ...]]:
         baseline = self.baseline
-        records = []
         for index, name in enumerate(baseline.card.names):
             tally = now.classes[index]
             drift = self._stability(baseline.classes[index], tally, now.rows_per_customer)
             old, new = baseline.mean_points[index], now.mean_points[index]
-            records.append((name, *drift.values(), old, new, new - old, int(tally.rows[-1])))
-        return records
+            yield name, *drift.values(), old, new, new - old, int(tally.rows[-1])
 
-    def bins(self, now: ApplicantSums) -> list[tuple[Any, ...]]:
-        records = []
+    def bins(self, now: ApplicantSums) -> Iterator[tuple[Any, ...]]:
         for feature, before, after in zip(self.baseline.card.features, self.baseline.classes, now.classes):
             binning, _ = feature.distribution
             kinds = [bin.kind for bin in binning.bins]
             columns = zip(binning.labels, kinds, before.share, after.share, after.rows.astype(np.int64))
-            records += [(feature.name, position, *cells) for position, cells in enumerate(columns)]
-        return records
+            yield from ((feature.name, position, *cells) for position, cells in enumerate(columns))
 
     def score_bands(self, scores: KeyedTally) -> pd.DataFrame:
         now = banded(scores, self.cuts)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -106,9 +106,6 @@ class ColumnRival:
         if not self.grades:
             return f"{plain(self.sign * lowest)} or {'more' if self.sign > 0 else 'less'}"
         return f"{self.cutoff(lowest)} or better" if lowest <= 0 else "no grade"
-
-    def reversed(self) -> "ColumnRival":
-        return replace(self, grades=self.grades[::-1], reversible=False)
 
     @property
     def reading(self) -> str:

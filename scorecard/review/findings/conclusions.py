@@ -1,7 +1,6 @@
 """The verdict that opens each page, made from its findings."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -18,14 +17,13 @@ _TOPICS = {"ranking": "the ranking", "miscalibration": "the calibration", "drift
 
 
 def _review_headline(findings: Findings) -> str:
-    count = Counter(finding.severity for finding in findings)
-    if count["high"]:
-        return f"{counted(count['high'], 'serious finding')} to resolve before this card is used."
-    if count["medium"]:
-        return f"No serious finding, but {counted(count['medium'], 'finding')} to discuss."
-    if count["low"]:
-        return f"No serious finding; {counted(count['low'], 'minor note')}."
-    return "The automatic checks raised no finding."
+    count = sum(finding.severity == findings.severity for finding in findings)
+    return {
+        "high": f"{counted(count, 'serious finding')} to resolve before this card is used.",
+        "medium": f"No serious finding, but {counted(count, 'finding')} to discuss.",
+        "low": f"No serious finding; {counted(count, 'minor note')}.",
+        "none": "The automatic checks raised no finding.",
+    }[findings.severity]
 
 
 def review_conclusion(dossier: "Dossier") -> Conclusion:
