@@ -275,10 +275,10 @@ class MonitoringChecks:
         """A fall is a change. A card that barely ranks is a fault even if it never did better."""
         tested = self._outcome_cells()
         cells = [cell for cell in tested if not math.isnan(cell.gini)]
-        falls = [(cell, found) for cell in cells if (found := self._fall(cell, len(tested)))]
-        yield from self._unless_told(falls)
-        if cells and not any(found.severity == "high" for cell, found in falls if not cell.period):
-            overall = cells[0]
+        yield from self._unless_told(
+            [(cell, fall) for cell in cells if (fall := self._fall(cell, len(tested)))]
+        )
+        for overall in cells[:1]:
             if self._is_beyond_chance(self._limits.useless_gini - overall.gini, self._gini_error(overall), 1):
                 yield weak_card_finding("high", self.whole, overall, "ranking")
 
