@@ -46,6 +46,7 @@ def level_finding(where: str, result: Any, card: Card, oversampled: bool, limits
     message = f"{where}, {seen} of loans went bad, where the card predicts {predicted}."
     action = _IF_SAFER if bad_rate < probability else _IF_RISKIER
     if not oversampled and (advice := oversampling_advice(card, bad_rate)):
+        message += " They may be oversampled, and were not declared so."
         action = f"{advice} If not: {action[0].lower()}{action[1:]}"
     return Finding("high" if is_serious else "medium", "miscalibration", "", message, action, "calibration")
 
