@@ -11,9 +11,10 @@ import pandas as pd
 from scipy.special import bdtr
 
 from scorecard.blocks.tally import KeyedTally, Tally
-from scorecard.data.columns import storage_of
+from scorecard.data.columns import numbers_of, storage_of
 from scorecard.data.customers import Hashes, value_hashes
 from scorecard.data.frames import select
+from scorecard.data.numbers import NumberRule
 from scorecard.data.outcome import has_column
 from scorecard.metrics import ranking
 from scorecard.population.row_keys import each_partition, mixed, row_hashes
@@ -194,14 +195,24 @@ def _shared_loans(fitted: Hashes, tested: Hashes, are_copies: bool) -> Sharing:
     return Sharing("contains" if matched >= _NEARLY_ALL * len(fitted) else "some", equal_rows)
 
 
+def _number_rules(sample: Sample) -> dict[str, NumberRule]:
+    """The card's numbers are compared as numbers, even if one table holds them as text."""
+    return {each.name: each.binning.rule for each in sample.card.features if each.binning.rule}
+
+
 def _quarter_hashes(sample: Sample, names: Sequence[str]) -> Hashes:
     """By quarter of the columns, and by row. The sum over some quarters is a hash of their columns."""
-    table = select(sample.table, names)
     quarters = [list(names[start::_QUARTERS]) for start in range(min(_QUARTERS, len(names)))]
-    parts = each_partition(
-        table, lambda frame: np.column_stack([row_hashes(frame[each])[0] for each in quarters])
-    )
-    return counted_keys(sample, parts).T
+    rules = {name: rule for name, rule in _number_rules(sample).items() if name in names}
+    reader = sample.with_outcomes().reader
+
+    def hashed(frame: pd.DataFrame) -> Hashes:
+        frame, _, _ = reader.read(frame)
+        frame = frame.assign(**{name: numbers_of(frame[name], rule) for name, rule in rules.items()})
+        return np.column_stack([row_hashes(frame[quarter])[0] for quarter in quarters])
+
+    table = select(sample.table, [*names, *reader.target.columns])
+    return np.concatenate(each_partition(table, hashed)).T
 
 
 def _shared_despite_changes(fitted: Hashes, tested: Hashes) -> Sharing | None:
@@ -262,7 +273,8 @@ def shared_rows(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sh
         return storage_of(select(sample.table, [name])[name]) if has_column(sample.table, name) else None
 
     offered = copied or telling_columns(fitting)
-    names = [name for name in offered if storage(fitting, name) == storage(test, name)]
+    numbers = _number_rules(fitting)
+    names = [name for name in offered if name in numbers or storage(fitting, name) == storage(test, name)]
     if names:
         by_quarter = _quarter_hashes(fitting, names), _quarter_hashes(test, names)
         fitted, tested = (hashes.sum(axis=0) for hashes in by_quarter)

@@ -169,6 +169,14 @@ def test_a_part_of_a_few_valued_table_is_known_by_its_labels():
     assert overlap(card, plain, fresh) == "none"
 
 
+def test_fitted_rows_with_their_numbers_as_text_are_not_held_out(card, past, later):
+    for rows, expected in (past.sample(500, random_state=0, ignore_index=True), "part"), (later, "none"):
+        texts = rows.astype({"age": str, "late": str, "noise": str, "bad": float})
+        texts["income"] = [f"{income:.2f}" if income > 0 else "" for income in rows["income"]]
+        texts.loc[0, ["age", "bad"]] = ["no number", np.nan]
+        assert overlap(card, past, texts) == expected
+
+
 @pytest.mark.parametrize("changed", [("income", "noise"), ("age", "debt"), ("income", "x0")])
 def test_fitted_rows_with_two_columns_changed_are_not_held_out(changed):
     others = pd.DataFrame(np.random.default_rng(1).normal(size=(2000, 4)), columns=["debt", "x0", "x1", "x2"])
