@@ -36,8 +36,10 @@ class Oddities(NamedTuple):
     unseen: Unseen
     far_out: dict[str, list[float]]
 
-    def announce(self, card: Card) -> None:
-        announce_unseen(self.unseen, card.recipe.unseen)
+    def announce(self, card: Card, has_findings: bool = False) -> None:
+        """A result that reports unseen values as findings does not refuse them."""
+        policy = card.recipe.unseen
+        announce_unseen(self.unseen, "average" if has_findings and policy == "error" else policy)
         announce_far_out(card, self.far_out, remedy="")
 
 

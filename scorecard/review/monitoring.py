@@ -11,14 +11,13 @@ import pandas as pd
 from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
-from scorecard.card.unseen import announce_unseen
 from scorecard.data.frames import Rows
 from scorecard.metrics.calibration import SLOPE, calibration_line, performance
 from scorecard.metrics.customers import widened
 from scorecard.metrics.risks import ApplicantSums, banded, equal_shares, mean_score
 from scorecard.metrics.stability import stability
 from scorecard.population.overlap import Sharing, known_alone, sample_notes
-from scorecard.population.sample import Sample, Scored, per_group, unseen_table
+from scorecard.population.sample import Oddities, Sample, Scored, per_group, unseen_table
 from scorecard.population.segments import Grouping, periods_in
 from scorecard.review.baseline import Baseline
 from scorecard.review.feeds import Feed, feed_of, feed_tables
@@ -312,8 +311,7 @@ def monitor_sample(
     columns = [periods.name] if periods else []
     (now, by_code, feeds), (unseen, _) = sample.total_and_oddities(partial(_measured, periods), columns)
     if shared is None:
-        policy = sample.card.recipe.unseen
-        announce_unseen(unseen, "average" if policy == "error" else policy)
+        Oddities(unseen, far_out={}).announce(sample.card, has_findings=True)
     labels = {code: periods.labels[code] for code in sorted(by_code)} if periods else {}
     dated = [label for code, label in labels.items() if periods and code != periods.binning.missing_index]
     baseline = Baseline(sample.card)

@@ -320,13 +320,17 @@ def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing
 
 
 def validate_samples(
-    samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing | None]
+    samples: Mapping[str, Sample],
+    by: Columns,
+    grades: Grades,
+    shared: Mapping[str, Sharing | None],
+    has_findings: bool = False,
 ) -> Validations:
     """With one warning for all their unseen values, and one for their numbers far out."""
     results, oddities = zip(
         *(_validated(each, by, grades, shared.get(name)) for name, each in samples.items())
     )
-    reduce(add, oddities).announce(next(iter(samples.values())).card)
+    reduce(add, oddities).announce(next(iter(samples.values())).card, has_findings)
     return Validations(dict(zip(samples, results)))
 
 

@@ -250,7 +250,10 @@ def test_new_values_are_reported_by_a_card_that_refuses_to_score_them(past, late
     card = sc.fit(past, "bad", unseen="error")
     with pytest.warns(sc.UnseenWarning, match="boat"):
         result = sc.monitor(card, later.replace({"home": {"own": "boat"}}))
-    assert ("unseen", "home") in {(each.check, each.variable) for each in result.findings}
+    with pytest.warns(sc.UnseenWarning, match="boat"):
+        reviewed = sc.findings(card, past, later.replace({"home": {"own": "boat"}}))
+    for found in result.findings, reviewed:
+        assert ("unseen", "home") in {(each.check, each.variable) for each in found}
 
 
 def test_a_level_that_inference_moved_is_no_alarm(past):
