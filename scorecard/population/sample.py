@@ -36,10 +36,10 @@ class Oddities(NamedTuple):
     unseen: Unseen
     far_out: dict[str, list[float]]
 
-    def announce(self, card: Card, has_findings: bool = False) -> None:
-        """A result that reports unseen values as findings does not refuse them."""
+    def announce(self, card: Card, is_reported: bool = False) -> None:
+        """A result that lists the unseen values does not refuse them."""
         policy = card.recipe.unseen
-        announce_unseen(self.unseen, "average" if has_findings and policy == "error" else policy)
+        announce_unseen(self.unseen, "average" if is_reported and policy == "error" else policy)
         announce_far_out(card, self.far_out, remedy="")
 
 

@@ -140,7 +140,7 @@ class Dossier:
         require_gain_and_loss(gain, loss, amount)
         samples = ReviewSamples(card, rows, test, oversampled)
         find_columns((samples.headline or samples.own).table.columns, column_names(amount))
-        validations = validate_samples(samples.named, by, grades, samples.shared, has_findings=True)
+        validations = validate_samples(samples.named, by, grades, samples.shared)
         headline = validations.get(samples.headline_name)
         folded = None
         if not samples.held_out:

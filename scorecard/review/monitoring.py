@@ -311,7 +311,7 @@ def monitor_sample(
     columns = [periods.name] if periods else []
     (now, by_code, feeds), (unseen, _) = sample.total_and_oddities(partial(_measured, periods), columns)
     if shared is None:
-        Oddities(unseen, far_out={}).announce(sample.card, has_findings=True)
+        Oddities(unseen, far_out={}).announce(sample.card, is_reported=True)
     labels = {code: periods.labels[code] for code in sorted(by_code)} if periods else {}
     dated = [label for code, label in labels.items() if periods and code != periods.binning.missing_index]
     baseline = Baseline(sample.card)

@@ -320,17 +320,13 @@ def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing
 
 
 def validate_samples(
-    samples: Mapping[str, Sample],
-    by: Columns,
-    grades: Grades,
-    shared: Mapping[str, Sharing | None],
-    has_findings: bool = False,
+    samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing | None]
 ) -> Validations:
     """With one warning for all their unseen values, and one for their numbers far out."""
     results, oddities = zip(
         *(_validated(each, by, grades, shared.get(name)) for name, each in samples.items())
     )
-    reduce(add, oddities).announce(next(iter(samples.values())).card, has_findings)
+    reduce(add, oddities).announce(next(iter(samples.values())).card, is_reported=True)
     return Validations(dict(zip(samples, results)))
 
 
