@@ -44,9 +44,9 @@ from .review.cross_validation import cross_validate as cross_validate
 from .review.crosscheck.agreement import Crosscheck as Crosscheck
 from .review.crosscheck.agreement import crosscheck as crosscheck
 from .review.dossier import Dossier as Dossier
+from .review.dossier import findings as findings
 from .review.fairness import Fairness as Fairness
 from .review.fairness import fairness as fairness
-from .review.findings.listing import findings as findings
 from .review.findings.records import Conclusion as Conclusion
 from .review.findings.records import Finding as Finding
 from .review.findings.records import Findings as Findings

@@ -31,7 +31,7 @@ from scorecard.cli.outputs import (
     require_apart,
 )
 from scorecard.cli.terminal import show, working
-from scorecard.errors import CardFileError, OptionError, listed, warn
+from scorecard.errors import CardFileError, DataError, OptionError, listed, warn
 from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
@@ -153,7 +153,7 @@ def policy(
         lines = [f"Scorecard {changed.fingerprint}, with {changed.base_points} base points"]
         if changed.grades:
             lines.append(f"Grades: {grade_words(changed)}.")
-        lines.append(repr(sc.policy(changed, rows)) if changed.cutoff else "It has no cut-off.")
+        lines.append(_policy_outcome(changed, rows) if changed.cutoff else "It has no cut-off.")
     savers: dict[Path, Saver] = {card_file: changed.save}
     if recorded:
         savers[card_file.with_name(HOLDOUT)] = holdout_saver(changed, rows, recorded[0])
@@ -228,6 +228,17 @@ def _with_policy(card: "sc.Card", rows: Any, cutoff: int | None, options: Policy
     if options.rules is not None:
         rules = tuple(rule_of(text, rows.columns) for text in options.rules if text)
     return card.with_cutoff(cutoff, rows, refer, rules)
+
+
+def _policy_outcome(card: "sc.Card", rows: Any) -> str:
+    """Rows that can set a policy may yet be unfit to measure it, as under unseen="error"."""
+    from scorecard.card.wording import policy_words
+
+    try:
+        return repr(sc.policy(card, rows))
+    except DataError as error:
+        warn(f"The policy is set, but cannot be measured on these rows. {error}")
+        return "\n".join(policy_words(card))
 
 
 def _folder_and_page(out: Path) -> tuple[Path, Path]:

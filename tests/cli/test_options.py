@@ -158,6 +158,13 @@ def test_an_applicants_page_gives_a_house_template_the_record(cli, card):
     assert Path("a/applicant.html").read_text(encoding="utf-8").startswith("Risk for cars")
 
 
+def test_a_policy_is_set_on_rows_that_cannot_measure_it(cli, book):
+    cli("fit loans.csv --target bad --no-report --unseen error --variables age")
+    book.assign(age=book["age"].mask(book.index < 3)).to_csv("gaps.csv", index=False)
+    assert "cannot be measured" in cli("policy reports gaps.csv --cutoff 520").err
+    assert sc.load("reports/card.json").cutoff.score == 520
+
+
 def test_a_value_may_hold_an_equals_sign(cli, book):
     book.assign(band=book["age"].lt(40).map({True: "<=39", False: ">=40"})).to_csv("loans.csv", index=False)
     flags = "--ordered band=<=39,>=40 --labels Band=Age>=40 --set-points band:>=40=0"
