@@ -1,3 +1,0 @@
-"""The former home of `findings`."""
-
-from scorecard.review.dossier import findings as findings
