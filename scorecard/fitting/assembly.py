@@ -26,7 +26,6 @@ from scorecard.fitting.features import make_feature, whole_design
 from scorecard.fitting.models.base import Model
 from scorecard.fitting.rejects import with_rejects
 from scorecard.fitting.survey import Survey
-from scorecard.fitting.terms import positions
 from scorecard.logistic.inference import announce_trouble, uncentred
 
 
@@ -50,7 +49,7 @@ def _counts(
 
 def _estimates(fit: Fit, known: Fit, model: Model, features: Sequence[Feature]) -> Estimates:
     """In the order of `features`, and for slopes on the values instead of their distances."""
-    solution, spans = fit.solution, positions(fit.model)
+    solution, spans = fit.solution, fit.spans
     centres = np.zeros(len(solution.coef))
     for feature in features:
         centres[spans[feature.name].start] = feature.slope.centre if feature.slope else 0

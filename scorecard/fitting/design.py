@@ -15,9 +15,10 @@ import numpy as np
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import Blocks
 from scorecard.fitting.coding import Coded, Key
-from scorecard.logistic.factors import ROWS_FOR_SPARSE, Factor, FactorBatch
+from scorecard.logistic.factors import Factor, FactorBatch
 
-_MOST_CELLS = 1 << 16
+_MOST_LEVELS = 1 << 10
+_MOST_PAIRS = 1 << 16
 
 
 class Part(NamedTuple):
@@ -79,9 +80,9 @@ class Design:
 
     @classmethod
     def of(cls, parts: Sequence[Part], rows: float, for_pairs: bool = True) -> "Design":
-        """A table of levels, or of pairs of them, must stay small beside the rows that it counts."""
-        cells = min(rows / 2, _MOST_CELLS)
-        bundles = _bundled(parts, math.sqrt(cells) if for_pairs else min(cells / 4, 1024))
+        """A table of levels, or of pairs of them, must not cost more than counting the rows into it."""
+        most_levels = math.sqrt(min(2 * rows, _MOST_PAIRS)) if for_pairs else min(rows / 8, _MOST_LEVELS)
+        bundles = _bundled(parts, most_levels)
         designs = list(map(_joint_design, bundles))
         factors = list(map(Factor, designs, term_spans([design.shape[1] for design in designs])))
         spans = term_spans([part.design.shape[1] for part in parts])
@@ -103,11 +104,9 @@ class Design:
 
     def _unpacked(self, block: Coded) -> FactorBatch:
         distances = np.array([block.columns[key] for key in self.slopes])
-        # Each way of counting would otherwise convert the levels anew for every sum.
-        kind = np.intp if len(block.outcome) < ROWS_FOR_SPARSE else np.int32
         return FactorBatch(
             factors=self.factors,
-            levels=[block.columns[bundle[0].key].astype(kind) for bundle in self.bundles],
+            levels=[block.columns[bundle[0].key].astype(np.int32) for bundle in self.bundles],
             slopes=distances.reshape(len(self.slopes), len(block.outcome)),
             slope_terms=np.array(list(self.slopes.values()), dtype=np.intp),
             outcome=block.outcome,

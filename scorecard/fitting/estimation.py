@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -24,8 +25,12 @@ class Fit:
     solution: Solution
     separated: Flags
 
+    @cached_property
+    def spans(self) -> dict[str, slice]:
+        return positions(self.model)
+
     def coef_of(self, terms: Terms) -> Floats:
-        return self.solution.coef[positions(self.model)[terms.name]]
+        return self.solution.coef[self.spans[terms.name]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from scorecard.blocks.threads import in_threads
 from scorecard.card.recipe import Recipe
 from scorecard.data.columns import Column, as_printed, with_levels
 from scorecard.data.declaration import find_target
-from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions
+from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions, select
 from scorecard.data.outcome import Target
 from scorecard.errors import DataError, warn
 from scorecard.fitting.interpretation.reading import Interpretation, interpret
@@ -38,8 +38,8 @@ _NAMES_IN_NOTE = 8
 class Survey:
     """Every column but the target, the weights and the customer is in `values` or in `unusable`.
 
-    `overridden` has the verdicts that keep= set aside. If `table` is in memory, its counted columns
-    are also `at_hand`, with their text reduced to levels, and later passes should read those.
+    `overridden` has the verdicts that keep= set aside. `table` has the target's columns, and on Dask the
+    counted ones. In memory those are `at_hand` instead, with their text reduced to levels.
     """
 
     recipe: Recipe
@@ -100,6 +100,8 @@ def survey(rows: Rows, recipe: Recipe, memo: Memo | None = None) -> Survey:
     unusable = _not_counted(recipe, target, headers, {name: columns[name] for name in names})
     statements = [Statement.of(name, columns[name], recipe) for name in names if name not in unusable]
     at_hand = {} if is_dask(table) else _levelled(statements, columns, memo, len(table))
+    if at_hand:
+        table = select(table, target.columns)
     if requests := [stated.request for stated in statements if stated.request not in counted]:
         wanted = [request.name for request in requests if request.name not in at_hand]
         blocks = partitions(table, [*wanted, *target.columns])

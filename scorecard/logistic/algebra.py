@@ -13,16 +13,16 @@ COLLINEAR_BELOW = 1e-11
 
 def equilibrated(matrix: Floats) -> tuple[Floats, Floats]:
     """The matrix with a unit diagonal, and what it was divided by."""
-    root = np.sqrt(np.maximum(np.diag(matrix), 0))
+    root = np.sqrt(np.maximum(matrix.diagonal(), 0))
     root[root == 0] = 1
-    scale = np.outer(root, root)
+    scale = root[:, None] * root
     return matrix / scale, scale
 
 
 def inverse(hessian: Floats, terms: Any = slice(None)) -> Floats:
     """The inverse among the given terms, and zero elsewhere."""
     chosen = np.arange(len(hessian))[terms]
-    among = np.ix_(chosen, chosen)
+    among = chosen[:, None], chosen
     unit, scale = equilibrated(hessian[among])
     np.fill_diagonal(unit, 1 + 1e-15)  # stays invertible while a separated direction flattens out
     result = np.zeros_like(hessian)

@@ -11,14 +11,13 @@ from scorecard.blocks.arrays import Floats, Integers, Numbers
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.loss import DenseBatch
 
-_ENTRIES_PER_COUNT = 1 << 17
-ROWS_FOR_SPARSE = 20_000
-_NARROW_TERMS = 20
+_ENTRIES_PER_COUNT = 1 << 15
+_ROWS_FOR_SPARSE = 20_000
 
 
 def _sums_by_level(level: Integers, values: Floats, levels: int) -> Floats:
     """As `np.bincount`, which holds Python's lock. A sparse row adds up its repeated entries without it."""
-    if len(level) < ROWS_FOR_SPARSE:
+    if len(level) < _ROWS_FOR_SPARSE:
         return np.asarray(np.bincount(level, values, levels), dtype=np.float64)
     ends = np.array([0, len(level)], dtype=level.dtype)
     return np.asarray(sparse.csr_array((values, level, ends), shape=(1, levels)).toarray()[0])
@@ -58,11 +57,6 @@ class FactorBatch:
     def terms(self) -> int:
         return int(self.factors[-1].span.stop) if self.factors else 1
 
-    @property
-    def is_narrow(self) -> bool:
-        """Whether writing the terms out costs less than counting every pair of factors."""
-        return self.terms < len(self.factors) ** 2 / 2 and self.terms <= _NARROW_TERMS
-
     def with_intercept(self, rows: slice = slice(None), precision: type = np.float64) -> Floats:
         """Some rows by all terms."""
         x: Floats = np.ones((len(self.outcome.bad[rows]), self.terms), precision)
@@ -93,8 +87,6 @@ class FactorBatch:
         return sums
 
     def gram(self, weights: Floats) -> Floats:
-        if self.is_narrow:
-            return DenseBatch(self.x, self.outcome).gram(weights)
         gram = self._between_factors(weights)
         gram[0, 0] = weights.sum()
         for factor, level in zip(self.factors, self.levels):
