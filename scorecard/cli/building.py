@@ -36,6 +36,8 @@ from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
 Folder = Annotated[Path, Option(help="The folder for card.json, recipe.toml and review.html.")]
+_FITTING = "scorecard.fitting.fit"
+_STATSMODELS = "scorecard.review.crosscheck.refit"
 _DEMO_LABELS = {
     "Seniority": "Years in the job",
     "Home": "Housing",
@@ -93,7 +95,7 @@ def fit(
     from scorecard.card.saving import CARD_FILE
     from scorecard.cli.evidence import gini_lines, held_out_samples, report_options, serious_lines
     from scorecard.cli.holdout import holdout_saver, split, without_period
-    from scorecard.cli.inputs import rows_to_fit
+    from scorecard.cli.inputs import importing_meanwhile, rows_to_fit
     from scorecard.cli.recipes import without_incumbent
 
     folder, page_file = _folder_and_page(out)
@@ -103,7 +105,8 @@ def fit(
     for path in folder / CARD, folder / RECIPE, folder / HOLDOUT, page_file:
         require_apart(path, [data, record.templates, *(review.test or [])])
     with working() as progress:
-        rows, recipe = rows_to_fit(data, file, options)
+        with importing_meanwhile(data, _FITTING if no_report else _STATSMODELS):
+            rows, recipe = rows_to_fit(data, file, options)
         parts = split(rows, holdout, recipe.customer)
         recipe = without_incumbent(without_period(recipe, parts), review.incumbent)
         in_place = _is_recipe_in_place(options.get("recipe"), folder, recipe)

@@ -1,19 +1,25 @@
 """Reading the files that a command names."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from scorecard.binning.census import THREADED_ROWS
+from scorecard.blocks.threads import in_threads
 from scorecard.card.card import Card
 from scorecard.card.recipe import Recipe
 from scorecard.cli.notation import split_names
 from scorecard.cli.options import FileOptions, RecipeOptions, stated
 from scorecard.cli.recipes import TARGET_VALUES, coded_columns, recipe_of
+from scorecard.data.columns import with_levels
 from scorecard.data.frames import Rows, partitions
 from scorecard.data.numbers import NumberRule
 from scorecard.files.source import Content, Source
@@ -26,6 +32,13 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def _levelled(frame: pd.DataFrame) -> pd.DataFrame:
+    """With each text column as levels, which the fit and every part of its review would otherwise seek."""
+    texts = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+    columns = in_threads(with_levels, [frame[name] for name in texts], len(frame) > THREADED_ROWS)
+    return frame.assign(**dict(zip(map(str, texts), columns)))
+
+
 def _source(path: Path, file: FileOptions) -> Source:
     options = stated(file)
     if file.names:
@@ -35,6 +48,15 @@ def _source(path: Path, file: FileOptions) -> Source:
 
 def _lazy_rows(path: Path) -> Any:
     return Source(path).folder().on_dask() if path.is_dir() and find_spec("dask") else None
+
+
+@contextmanager
+def importing_meanwhile(path: Path, module: str) -> Iterator[None]:
+    """Arrow parses a CSV file outside Python's lock, which leaves room for an import that takes as long."""
+    with ThreadPoolExecutor(1) as pool:
+        if path.suffix.lower() == ".csv":
+            pool.submit(import_module, module)
+        yield
 
 
 def read_rows(path: Path, file: FileOptions) -> Rows:
@@ -57,7 +79,7 @@ def rows_to_fit(
     if (rows := _lazy_rows(path)) is None:
         source = _source(path, replace(file, decimal=decimal))
         content = source.for_fitting(lambda headers: coded_columns(recipe_of(options, headers, start)))
-        rows = _numbered(content.rows)
+        rows = _numbered(_levelled(content.rows))
         if content.has_decimal_comma:  # The card must read a later 1.200 as this file did.
             decimal = ","
     recipe = recipe_of(options, list(rows.columns), start)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard.binning.bins import Binning
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Floats, Integers, spans
+from scorecard.blocks.passes import Blocks
 from scorecard.card.feature import Feature
 from scorecard.card.placement import Placed
 from scorecard.card.ranges import ordinary_numbers
@@ -21,6 +22,7 @@ from scorecard.population.sample import Sample, Scored
 from scorecard.text import lines, shown
 
 _SHIFT = 0.1
+_BLOCK_ROWS = 1 << 16
 _COLUMNS = ["variable", "scenario", "change", "score_change", "approval_change", "decisions_changed"]
 
 
@@ -65,7 +67,7 @@ def _points_of_shifted_numbers(direction: int, placed: Placed, column: Column) -
         shifted = np.round(shifted)
     if binning.fitted_range:
         low, high = binning.fitted_range
-        shifted = shifted.clip(np.minimum(low, numbers), np.maximum(high, numbers))
+        shifted = np.minimum(np.maximum(shifted, np.minimum(low, numbers)), np.maximum(high, numbers))
     codes = binning.assign_numbers(shifted)
     moved = Placed(placed.feature, codes, slope.distances(shifted, codes == 0) if slope else None)
     return np.where(np.isnan(numbers), placed.points(), moved.points())
@@ -101,23 +103,34 @@ def _scenarios(feature: Feature) -> list[_Scenario]:
     return [missing, lower, higher]
 
 
-def _sums(cutoff: int, scored: Scored, frame: pd.DataFrame) -> tuple[float, float, Floats]:
-    """The applicants, the approved, and per scenario the summed change in score, approvals and decisions."""
-    weight = scored.outcome.weight
+def _changes(scored: Scored, cutoff: int, placed: Placed, column: Column, rows: slice) -> Floats:
+    """Per scenario of one variable, these rows' summed change in score, approvals and decisions."""
+    placed, column, outcome = placed[rows], column.iloc[rows], scored.outcome[rows]
+    points, margin = placed.points(), scored.score[rows] - cutoff
+    approved = margin >= 0
 
     def total(values: np.ndarray) -> float:
-        return float(values.sum() if weight is None else values @ weight)
+        return float(values.sum() if outcome.weight is None else values @ outcome.weight)
 
-    approved = scored.score >= cutoff
     changes = []
-    for placed in scored.placement.variables:
-        points, column = placed.points(), frame[placed.feature.name]
-        for scenario in _scenarios(placed.feature):
-            change = scenario.points(placed, column) - points
-            then = scored.score + change >= cutoff
-            gained, lost = total(then & ~approved), total(approved & ~then)
-            changes.append(scenario.share * np.array([total(change), gained - lost, gained + lost]))
-    return total(np.ones(len(approved))), total(approved), np.reshape(changes, (-1, 3))
+    for scenario in _scenarios(placed.feature):
+        change = scenario.points(placed, column) - points
+        differs = (margin + change >= 0) != approved
+        changed, lost = total(differs), total(differs & approved)
+        changes.append(scenario.share * np.array([total(change), changed - 2 * lost, changed]))
+    return np.array(changes)
+
+
+def _sums(cutoff: int, scored: Scored, frame: pd.DataFrame) -> tuple[float, float, Floats]:
+    """The applicants, the approved, and the changes of every scenario."""
+    weight = scored.outcome.row_weights
+    variables = [(placed, frame[placed.feature.name]) for placed in scored.placement.variables]
+
+    def changes(rows: slice) -> Floats:
+        return np.vstack([np.empty((0, 3)), *(_changes(scored, cutoff, *each, rows) for each in variables)])
+
+    blocks = Blocks[slice](list(spans(max(len(weight), 1), _BLOCK_ROWS)))
+    return float(weight.sum()), float(weight @ (scored.score >= cutoff)), blocks.total(changes)
 
 
 def sensitivity_of_sample(sample: Sample, cutoff: float | None = None) -> Sensitivity:

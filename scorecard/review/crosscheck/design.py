@@ -113,7 +113,7 @@ class CardDesign:
 
 
 def _joint_code(variables: Sequence[Placed]) -> Integers:
-    code = variables[0].codes.astype(np.intp)
+    code = variables[0].codes.astype(np.int32)
     for placed in variables[1:]:
         code *= len(placed.feature.design)
         code += placed.codes
