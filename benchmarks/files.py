@@ -15,7 +15,7 @@ import pyarrow.csv
 
 import scorecard as sc
 from benchmarks.portfolio import portfolio
-from benchmarks.timing import python, timed
+from benchmarks.timing import in_turn, python, timed
 
 # It prints the time of reading and fitting alone, without its imports. Ours is the whole process.
 RIVAL = """
@@ -44,10 +44,10 @@ def main(generator=None):
         path = Path(folder, "loans.csv")
         make(900_000, 47).to_csv(path, index=False)
         print("| Work | scorecard | Peer | Peer's time | Ratio |\n|---|--:|---|--:|--:|")
-        reading, _ = timed(lambda: len(sc.read(path)), 5)
-        line("`sc.read`", reading, "pyarrow's reader", timed(lambda: len(pyarrow.csv.read_csv(path)), 5)[0])
+        reading, plain = in_turn([lambda: len(sc.read(path)), lambda: len(pyarrow.csv.read_csv(path))], 9)
+        line("`sc.read`", reading, "pyarrow's reader", plain)
         fitting, _ = timed(
-            python("-m", "scorecard", "fit", path, "--target", "bad", "--out", Path(folder, "card")), 3
+            python("-m", "scorecard", "fit", path, "--target", "bad", "--out", Path(folder, "card")), 5
         )
         rival = subprocess.run(
             [sys.executable, "-c", RIVAL, path], check=True, capture_output=True, text=True

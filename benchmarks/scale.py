@@ -15,7 +15,7 @@ from distributed import Client
 
 import scorecard as sc
 from benchmarks.portfolio import portfolio
-from benchmarks.timing import memory, timed
+from benchmarks.timing import in_turn, memory, timed
 
 PART_ROWS = 250_000
 
@@ -38,11 +38,11 @@ def main(rows=20_000_000):
             scored = len(dd.read_parquet(Path(name, "scores")))
         part = pd.concat(map(pd.read_parquet, sorted(book.iterdir())[:4]), ignore_index=True)
         reading, _ = timed(lambda: list(map(pd.read_parquet, sorted(book.iterdir())[:4])))
-        in_memory, _ = timed(lambda: sc.fit(part, "bad"), 3)
+        held = dd.from_pandas(part, npartitions=4).persist()
+        in_memory, on_threads = in_turn([partial(sc.fit, table, "bad") for table in (part, held)], 5)
     per_row = fitting / scored * len(part)
-    print(
-        f"Per {len(part):,} rows: Dask {per_row:.2f} s; pandas {in_memory:.2f} s and {reading:.2f} s to read"
-    )
+    print(f"{len(part):,} rows in memory: Dask {on_threads:.2f} s; pandas {in_memory:.2f} s")
+    print(f"As many from Parquet: Dask's workers {per_row:.2f} s; pandas {in_memory + reading:.2f} s")
     peak = max(readings) / 1e9
     print(f"{scored:,} rows: fit {fitting:.0f} s, scoring {scoring:.0f} s, peak {peak:.2f} GB in all")
 

@@ -27,7 +27,7 @@ def main(generator=None):
         x, y = loans.drop(columns="bad"), loans["bad"]
         text = list(x.select_dtypes(exclude="number"))
         # The small table comes first and is repeated, so that neither side's time holds its imports.
-        repeats = 5 if rows * columns < 1e6 else 1
+        repeats = 11 if rows * columns < 1e6 else 1
         theirs = sorted(optbinning_card(x, y, text)[0] for _ in range(repeats))[repeats // 2]
         ours, _ = timed(partial(sc.fit, loans, "bad"), max(repeats, 3))
         print(f"| {rows:,} × {columns} | {ours:.3g} s | {theirs:.3g} s | {theirs / ours:.1f}x |", flush=True)

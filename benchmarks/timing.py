@@ -1,6 +1,7 @@
 """Clocks and a memory gauge."""
 
 import contextlib
+import statistics
 import subprocess
 import sys
 import threading
@@ -17,6 +18,12 @@ def timed(work, repeats=1):
         result = work()
         times.append(time.perf_counter() - start)
     return sorted(times)[len(times) // 2], result
+
+
+def in_turn(works, repeats):
+    """Each work's median time. Taking turns lets a slow spell of the machine fall on all alike."""
+    rounds = [[timed(work)[0] for work in works] for _ in range(repeats)]
+    return [statistics.median(times) for times in zip(*rounds)]
 
 
 def python(*arguments):

@@ -36,8 +36,8 @@ from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
 Folder = Annotated[Path, Option(help="The folder for card.json, recipe.toml and review.html.")]
-_FITTING = "scorecard.fitting.fit"
-_STATSMODELS = "scorecard.review.crosscheck.refit"
+_FOR_FIT = ["scorecard.fitting.fit"]
+_FOR_REVIEW = ["scorecard.documents.pages", "scorecard.review.crosscheck.refit"]
 _DEMO_LABELS = {
     "Seniority": "Years in the job",
     "Home": "Housing",
@@ -105,7 +105,7 @@ def fit(
     for path in folder / CARD, folder / RECIPE, folder / HOLDOUT, page_file:
         require_apart(path, [data, record.templates, *(review.test or [])])
     with working() as progress:
-        with importing_meanwhile(data, _FITTING if no_report else _STATSMODELS):
+        with importing_meanwhile(data, _FOR_FIT if no_report else _FOR_REVIEW):
             rows, recipe = rows_to_fit(data, file, options)
         parts = split(rows, holdout, recipe.customer)
         recipe = without_incumbent(without_period(recipe, parts), review.incumbent)

@@ -51,11 +51,11 @@ def _lazy_rows(path: Path) -> Any:
 
 
 @contextmanager
-def importing_meanwhile(path: Path, module: str) -> Iterator[None]:
-    """Arrow parses a CSV file outside Python's lock, which leaves room for an import that takes as long."""
+def importing_meanwhile(path: Path, modules: Sequence[str]) -> Iterator[None]:
+    """Arrow parses a CSV file outside Python's lock, which leaves room for imports that take as long."""
     with ThreadPoolExecutor(1) as pool:
         if path.suffix.lower() == ".csv":
-            pool.submit(import_module, module)
+            pool.map(import_module, modules)
         yield
 
 

@@ -18,8 +18,8 @@ from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import Rows, is_dask, partitions, select
 from scorecard.data.outcome import Outcome, Target
 
-_BLOCK_ROWS = 1 << 18
-"""Threads wait for each other between calls, so blocks are as long as their dense designs allow."""
+_BLOCK_ROWS = 1 << 17
+"""Threads wait for each other between calls, so blocks are long, unless their dense designs forbid it."""
 _BLOCK_CELLS = 3 << 20
 _GATHERED_BYTES = 1 << 28
 

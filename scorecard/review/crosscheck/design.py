@@ -21,7 +21,7 @@ from scorecard.data.outcome import Outcome, State, Target
 from scorecard.logistic.factors import Factor, FactorBatch
 
 _MOST_JOINT_LEVELS = 256
-_BLOCK_ROWS = 1 << 17
+_BLOCK_ROWS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
