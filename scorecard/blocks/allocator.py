@@ -1,7 +1,7 @@
-"""Letting a Dask worker reuse the memory that it frees.
+"""Letting a process reuse the memory that it frees.
 
-Dask starts its workers with glibc told to return freed memory at once, so every temporary array is mapped
-and zeroed anew, which can triple the cost of a pass. The mallopt(3) manual describes both settings.
+glibc returns freed memory early, and in Dask's workers at once, so temporary arrays are mapped and zeroed
+anew, which can triple the cost of a pass. The mallopt(3) manual describes both settings.
 """
 
 import ctypes
@@ -15,18 +15,23 @@ _DEFAULT_MMAP_BYTES = 128 << 10
 _REUSED_BYTES = 32 << 20
 
 
+def reuse_memory(kept_bytes: int = 8 * _REUSED_BYTES, largest_bytes: int = _REUSED_BYTES) -> None:
+    """For the whole process, so only for one that is ours."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_TRIM_THRESHOLD, kept_bytes)
+        mallopt(_MMAP_THRESHOLD, largest_bytes)
+
+
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    """For one task only. The worker's own settings hold again after it."""
+    """For one task on a Dask worker, whose own settings hold again after it."""
     trim_bytes = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
-    if not trim_bytes.isdecimal() or platform.libc_ver()[0] != "glibc":
+    if not trim_bytes.isdecimal():
         yield
         return
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_TRIM_THRESHOLD, 4 * _REUSED_BYTES)
-    mallopt(_MMAP_THRESHOLD, _REUSED_BYTES)
+    reuse_memory()
     try:
         yield
     finally:
-        mallopt(_TRIM_THRESHOLD, int(trim_bytes))
-        mallopt(_MMAP_THRESHOLD, int(os.environ.get("MALLOC_MMAP_THRESHOLD_", _DEFAULT_MMAP_BYTES)))
+        reuse_memory(int(trim_bytes), int(os.environ.get("MALLOC_MMAP_THRESHOLD_", _DEFAULT_MMAP_BYTES)))

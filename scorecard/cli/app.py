@@ -12,6 +12,7 @@ from typing import NoReturn
 
 import typer
 
+from scorecard.blocks.allocator import reuse_memory
 from scorecard.cli import building, editing, exporting, histories, reviewing, scoring
 from scorecard.cli.grouped import with_groups
 from scorecard.cli.terminal import plain_warnings, tell, tolerate_any_text
@@ -91,5 +92,6 @@ def main() -> None:
     atexit.register(gc.freeze)
     # The work has its own threads, beside which those of BLAS only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    reuse_memory()
     tolerate_any_text()
     run(sys.argv[1:])
