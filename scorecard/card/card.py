@@ -458,8 +458,8 @@ class Card(CardContent, frozen=True, kw_only=True):
     def save(self, path: PathLike) -> Path:
         """Write the card to `path`, a .json file, atomically, and return the path. `sc.load` opens it.
 
-        An earlier card is replaced; one that shows changes by hand is first copied to `NAME.1`. Any other
-        file is refused.
+        An earlier card is replaced; one that may hold changes by hand is first copied to `NAME.1`. Any
+        other file is refused.
         """
         return CARD_FILE.write(path, as_json(self))
 

@@ -27,6 +27,8 @@ from scorecard.errors import require_choice
 
 FILE_KIND = "scorecard-review card"
 FORMAT = 2
+SEAL = "seal"
+"""The last entry of a file's `versions`, where every release accepts it. It is no part of the card."""
 
 
 def _digest(parts: object) -> str:
@@ -54,7 +56,8 @@ class CardContent(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_u
     versions: dict[str, str]
 
     def __post_init__(self) -> None:
-        force_setattr(self, "versions", FrozenDict(self.versions))
+        versions = FrozenDict(entry for entry in self.versions.items() if entry[0] != SEAL)
+        force_setattr(self, "versions", versions)
 
     @property
     def scale(self) -> Scale:

@@ -1,24 +1,23 @@
-"""A card as the text of its file."""
+"""A card as the text of its file, which ends in a digest of all before it, so that any edit shows."""
+
+import hashlib
 
 import msgspec
 
-from scorecard.card.content import FILE_KIND, FORMAT, CardContent
-from scorecard.card.contradictions import contradictions
+from scorecard.card.content import FILE_KIND, SEAL, CardContent
 from scorecard.files.overwriting import TextFormat
 
-
-def as_json(content: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(content), indent=1).decode() + "\n"
+_SEAL_KEY = f'"{SEAL}": '.encode()
 
 
-def _is_as_saved(content: bytes) -> bool:
-    """Whether it is a sound card of a known format, which no other program has laid out anew."""
-    try:
-        card = msgspec.json.decode(content, type=CardContent)
-    except (msgspec.DecodeError, UnicodeError):
-        return False
-    is_sound = card.format <= FORMAT and not any(contradictions(card))
-    return is_sound and as_json(msgspec.Raw(content)).encode() == content
+def _sealed(content: bytes) -> bytes:
+    head, key, _ = content.rpartition(_SEAL_KEY)
+    return head + key + f'"{hashlib.sha256(head).hexdigest()[:16]}"\n }}\n}}\n'.encode()
 
 
-CARD_FILE = TextFormat((".json",), FILE_KIND.encode(), _is_as_saved)
+def as_json(card: CardContent) -> str:
+    fields = msgspec.structs.asdict(card) | {"versions": card.versions | {SEAL: ""}}
+    return _sealed(msgspec.json.format(msgspec.json.encode(fields), indent=1)).decode()
+
+
+CARD_FILE = TextFormat((".json",), FILE_KIND.encode(), lambda content: content == _sealed(content))

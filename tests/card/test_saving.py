@@ -16,9 +16,9 @@ NAMES = ["card.json", "recipe.toml", "page.html"]
 def versions():
     """Two different things that can be saved under each name."""
     rows = loans()
-    cards = [sc.fit(rows, "bad", max_variables=most) for most in (2, 3)]
+    cards = [sc.fit(rows, "bad", max_variables=most, labels={"income": "Pay"}) for most in (2, 3)]
     return {
-        "card.json": cards,
+        "card.json": [card.with_cutoff(500, rows) for card in cards],
         "recipe.toml": [card.recipe for card in cards],
         "page.html": [sc.explanation(card, rows.iloc[0]) for card in cards],
     }
@@ -50,6 +50,9 @@ def test_an_untouched_result_is_replaced_without_a_word(versions, tmp_path, name
         ("recipe.toml", lambda text: 'target = "bad"\n'),
         ("page.html", lambda text: text.replace("Main reasons", "Why")),
         ("card.json", lambda text: text.replace('"base_points": ', '"base_points": 1')),
+        ("card.json", lambda text: text.replace('"score": 500', '"score": 510')),
+        ("card.json", lambda text: text.replace('"Pay"', '"Net pay"')),
+        ("card.json", lambda text: text.replace('"seal": ', '"seal": "", "approved": ')),
         ("card.json", lambda text: text.replace('"format": 2', '"format": 3')),
         ("card.json", lambda text: json.dumps(json.loads(text) | {"notes": ["Approved"]})),
         ("card.json", lambda text: json.dumps({"approved": json.loads(text)})),
@@ -62,6 +65,15 @@ def test_an_edited_result_is_kept(versions, tmp_path, name, edit):
     with pytest.warns(sc.ScorecardWarning, match=f"kept as .*{name}.1"):
         versions[name][1].save(path)
     assert (tmp_path / f"{name}.1").read_bytes() == edited != path.read_bytes()
+
+
+def test_a_card_that_was_opened_is_saved_untouched_again(versions, tmp_path):
+    card, other = versions["card.json"]
+    opened = sc.load(card.save(tmp_path / "card.json"))
+    assert opened.versions == card.versions
+    for each in opened, other:
+        each.save(tmp_path / "card.json")
+    assert list(tmp_path.iterdir()) == [tmp_path / "card.json"]
 
 
 def test_files_are_written_together_or_not_at_all(versions, tmp_path):
