@@ -1,6 +1,6 @@
 """Drift, broken feeds and lost performance, measured from the card alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Any
@@ -12,6 +12,8 @@ from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
+from scorecard.data.outcome import has_column
+from scorecard.data.rules import Rule
 from scorecard.metrics.calibration import SLOPE, calibration_line, performance
 from scorecard.metrics.customers import widened
 from scorecard.metrics.risks import ApplicantSums, banded, equal_shares, mean_score
@@ -25,6 +27,7 @@ from scorecard.review.findings.conclusions import monitoring_conclusion
 from scorecard.review.findings.marks import DRIFT_SEVERITY, bad_rate_marks, drift_marks
 from scorecard.review.findings.monitoring_checks import monitoring_findings
 from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Conclusion, Findings, Thresholds
+from scorecard.review.rule_hits import rule_table
 from scorecard.review.validation import Measured
 from scorecard.text import interval, lines, p_text, shown
 
@@ -52,7 +55,7 @@ class Monitoring(Measured):
     ----------
     findings : Findings
         By variable and period, the most severe and then the latest first. `check` is "drift", "unseen",
-        "gaps", "out_of_range", "ranking", "weak_card", "miscalibration" or "not_validated".
+        "gaps", "out_of_range", "rule", "ranking", "weak_card", "miscalibration" or "not_validated".
     conclusion : Conclusion
         The verdict, which leads with the latest period.
     in_sample, held_out, overlap, notes : bool, bool, str, tuple of str
@@ -95,6 +98,9 @@ class Monitoring(Measured):
         "other" bin: `period, variable, value, rows, share`.
     unseen : DataFrame
         Per value that has no bin: `variable, value, rows`.
+    rules : DataFrame
+        Per decline rule whose column the rows have: `period, rule`, the `rows` that meet it, and their
+        `share` of the `applicants`. The card does not record these, so periods are judged by each other.
 
     Examples
     --------
@@ -108,6 +114,7 @@ class Monitoring(Measured):
     thresholds: Thresholds = DEFAULT_THRESHOLDS
     period: str | None
     latest: str | None
+    dated: tuple[str, ...]
     rows_per_customer: float
     effective_rows: float
     psi: float
@@ -137,6 +144,7 @@ class Monitoring(Measured):
     bins: pd.DataFrame
     values: pd.DataFrame
     unlisted: pd.DataFrame
+    rules: pd.DataFrame
     periods: pd.DataFrame
     recent: pd.DataFrame
     period_variables: pd.DataFrame
@@ -268,15 +276,17 @@ class _Changes:
 
 
 def _measured(
-    periods: Grouping | None, scored: Scored, frame: pd.DataFrame
-) -> tuple[ApplicantSums, dict[int, ApplicantSums], tuple[Feed, ...]]:
+    card: Card, rules: Sequence[Rule], periods: Grouping | None, scored: Scored, frame: pd.DataFrame
+) -> tuple[ApplicantSums, dict[int, ApplicantSums], tuple[Feed, ...], tuple[Tally, ...]]:
     codes = periods.assign(frame) if periods else np.zeros(len(frame), np.intp)
     count = len(periods.labels) if periods else 1
     feeds = tuple(
         feed_of(each, frame[each.feature.name], codes, count, scored.outcome)
         for each in scored.placement.variables
     )
-    return scored.profile(), per_group(codes, scored.profile) if periods else {}, feeds
+    met = (rule.matches(frame, card.number_rule(rule.column)) for rule in rules)
+    hits = tuple(scored.outcome.tally(2 * codes.astype(np.intp) + each, 2 * count) for each in met)
+    return scored.profile(), per_group(codes, scored.profile) if periods else {}, feeds, hits
 
 
 def _period_tables(
@@ -295,6 +305,7 @@ def _period_tables(
     ]
     return figures | {
         "latest": dated[-1] if dated else None,
+        "dated": tuple(dated),
         "recent": pd.DataFrame(recent, columns=["period", "periods", *figures]),
         "periods": pd.DataFrame(periods, columns=["period", *figures]),
         "period_variables": pd.DataFrame(variables, columns=["period", *_VARIABLE_COLUMNS]),
@@ -308,8 +319,10 @@ def monitor_sample(
     """`shared` is what a review knows of the rows, whose unseen values it has announced too."""
     sample = sample.with_everyone()
     periods = None if period is None else periods_in(sample, period)
-    columns = [periods.name] if periods else []
-    (now, by_code, feeds), (unseen, _) = sample.total_and_oddities(partial(_measured, periods), columns)
+    rules = [rule for rule in sample.card.rules if has_column(sample.table, rule.column)]
+    columns = dict.fromkeys([*([periods.name] if periods else []), *(rule.column for rule in rules)])
+    measure = partial(_measured, sample.card, rules, periods)
+    (now, by_code, feeds, hits), (unseen, _) = sample.total_and_oddities(measure, columns)
     if shared is None:
         Oddities(unseen, far_out={}).announce(sample.card, is_reported=True)
     labels = {code: periods.labels[code] for code in sorted(by_code)} if periods else {}
@@ -337,6 +350,7 @@ def monitor_sample(
         unseen=unseen_table(unseen),
         values=values,
         unlisted=unlisted,
+        rules=rule_table(rules, hits, spans),
         **_period_tables(changes, {label: by_code[code] for code, label in labels.items()}, dated, now),
         **calibration_line(now.risks, [SLOPE]),
     )

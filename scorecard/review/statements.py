@@ -234,6 +234,10 @@ def monitoring_plan(card: Card, limits: Thresholds) -> pd.DataFrame:
             "Refit",
         ),
     ]
+    if card.rules:
+        measure = "The share of applicants who meet each rule, against the other periods"
+        trigger = f"Up or down by a factor of {plain(limits.rule_factor)}; serious from twice that"
+        rows.append(("Decline rules", measure, trigger, "Check the codes and units of the rule’s column"))
     return pd.DataFrame(rows, columns=["check", "measure", "trigger", "action"])
 
 

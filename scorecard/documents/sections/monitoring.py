@@ -100,7 +100,7 @@ def _heat_maps(result: Monitoring) -> Iterator[Table]:
 def _evidence(result: Monitoring, finding: Finding) -> str:
     if finding.section == "variables" and finding.variable in result.drifting:
         return variable_anchor(result.card, finding.variable)
-    if finding.section in ("variables", "values"):
+    if finding.section in ("variables", "values", "rules"):
         return finding.section
     return "periods" if result.period else "figures"
 
@@ -272,12 +272,31 @@ def _values(result: Monitoring) -> Iterator[Element]:
         yield Table(columns, caption=caption)
 
 
+def _rules(result: Monitoring) -> Iterator[Element]:
+    yield Paragraph(
+        "The applicants who meet each rule, whatever their score. The card does not record how many did "
+        "when the rule was set, so each period is judged by the others."
+    )
+    for name, own in result.rules.groupby("rule", sort=False):
+        table = own[::-1]
+        yield Heading(str(name))
+        columns = [
+            words(result.period or "Rows", (period or "All" for period in table["period"])),
+            column("Applicants", table["applicants"], whole),
+            column("Meet the rule", table["rows"], whole),
+            column("Share", table["share"], percent),
+        ]
+        yield Table(columns)
+
+
 def monitoring_sections(result: Monitoring, about: About) -> list[Section]:
     sections = [
         Section("summary", "Verdict", list(_summary(result, about))),
         Section("variables", "Which variables moved", list(_variables(result))),
         Section("values", "New values, gaps and ranges", list(_values(result))),
     ]
+    if len(result.rules):
+        sections.append(Section("rules", "Decline rules", list(_rules(result))))
     if result.period:
         sections.insert(1, Section("periods", "Over time", list(_periods(result))))
         tables = list(_figure_tables(result, result.periods[::-1]))

@@ -1,11 +1,11 @@
 """The verdict that opens each page, made from its findings."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from scorecard.review.findings.records import Conclusion, Finding, Findings
-from scorecard.text import abridged, counted, fixed, gini, percent, whole
+from scorecard.text import abridged, counted, fixed, gini, percent, quoted, whole
 
 if TYPE_CHECKING:
     from scorecard.review.crosscheck.agreement import Crosscheck
@@ -54,8 +54,12 @@ def crosscheck_conclusion(crosscheck: "Crosscheck | None") -> Conclusion:
 
 
 def _subjects(result: "Monitoring", found: Iterable[Finding]) -> str:
-    names = [result.card.label(each.variable) if each.variable else _TOPICS[each.check] for each in found]
-    return abridged(list(dict.fromkeys(names)), _SUBJECTS_NAMED)
+    def subject(finding: Finding) -> str:
+        if finding.check == "rule":
+            return f"the decline rule on {finding.variable}"
+        return result.card.label(finding.variable) if finding.variable else _TOPICS[finding.check]
+
+    return abridged(list(dict.fromkeys(map(subject, found))), _SUBJECTS_NAMED)
 
 
 def _trouble(result: "Monitoring", found: list[Finding]) -> str:
@@ -122,6 +126,19 @@ def _calm_sentence(result: "Monitoring") -> str:
     return "These applicants show no change that matters."
 
 
+def _unjudged_rules(result: "Monitoring") -> Iterator[str]:
+    """A rule that nobody meets may be broken or only rare, and the card cannot tell which."""
+    hits = result.rules.groupby("rule")["rows"].max()
+    for rule in result.card.rules:
+        name = f"decline rule {quoted(rule.name)}"
+        if rule.name not in hits:
+            yield f"The {name} is not watched, because the rows have no column {rule.column}."
+        elif not hits[rule.name]:
+            yield f"Nobody meets the {name} ({rule.words}). If some used to, check that column’s feed."
+    if len(hits) and len(result.dated) < 2:
+        yield "It takes two periods or more to judge a change in the decline rules."
+
+
 def monitoring_conclusion(result: "Monitoring") -> Conclusion:
     changes = _monitoring_sentences(result)
     sentences = changes or [_calm_sentence(result)]
@@ -146,9 +163,6 @@ def monitoring_conclusion(result: "Monitoring") -> Conclusion:
             f"The card allows for rejects, so on accepted loans it predicts {factor} "
             "times the bad rate on purpose. Only a miss beyond that is a finding."
         )
-    if result.card.rules:
-        sentences.append(
-            "Decline rules are not monitored: policy shows how many applicants each one declines."
-        )
+    sentences += _unjudged_rules(result)
     sentences += result.notes[1:]
     return Conclusion(result.findings.severity, sentences[0], tuple(sentences[1:]))

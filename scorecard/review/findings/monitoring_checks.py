@@ -17,7 +17,8 @@ from scorecard.logistic.inference import Z_95
 from scorecard.population.sample import oversampling_advice
 from scorecard.review.findings.marks import DRIFT_SEVERITY, relative_miss
 from scorecard.review.findings.records import Finding, Findings, Severity, Thresholds
-from scorecard.text import between, fixed, gini, joined, percent, plain, quoted
+from scorecard.review.rule_hits import odd_periods
+from scorecard.text import between, fixed, gini, joined, percent, plain, quoted, whole
 
 if TYPE_CHECKING:
     from scorecard.review.monitoring import Monitoring
@@ -200,6 +201,29 @@ class MonitoringChecks:
             fact = f"most values of {label} are far from its usual size in fitting, {typical}"
             yield self._finding("high", "out_of_range", cell, fact, action, "values")
 
+    def rules(self) -> Iterator[Finding]:
+        """A customer may come back in the next period, so the rows per customer are those of all periods."""
+        result = self.result
+        table = result.rules[result.rules["period"].isin(result.dated)]
+        limits = self._limits.shared_by(table["rule"].nunique())
+        table = table.assign(effective_rows=table["effective_rows"] / result.rows_per_customer)
+        for rule in result.card.rules:
+            for periods, run in odd_periods(table[table["rule"] == rule.name], limits):
+                first, last = periods["period"].iloc[[0, -1]]
+                where = self._where(last) if first == last else f"From {result.period_words(first)} to {last}"
+                message = (
+                    f"{where}, {percent(run.share)} of applicants ({whole(periods['rows'].sum())} of "
+                    f"{whole(periods['applicants'].sum())}) meet the decline rule {quoted(rule.name)}, "
+                    f"against {percent(run.usual)} in the other periods."
+                )
+                action = (
+                    f"The rule declines if {rule.words}. Check whether the feed changed that column’s codes "
+                    "or units. If so, mend the feed or the rule, and decide those applicants again."
+                )
+                low, high = sorted([run.share, run.usual])
+                severity: Severity = "high" if high >= 2 * limits.rule_factor * low else "medium"
+                yield Finding(severity, "rule", rule.column, message, action, "rules", period=last)
+
     def _outcome_cells(self) -> list[Any]:
         """All the rows, each period, and the latest few periods together, each with the words for `where`."""
         result = self.result
@@ -310,7 +334,7 @@ def _is_told_by(dated: Finding, finding: Finding) -> bool:
 
 def monitoring_findings(result: "Monitoring") -> Findings:
     checks = MonitoringChecks(result, "Over all periods" if result.period else "In these rows")
-    every = [*checks.ranking(), *checks.values(), *checks.drift(), *checks.calibration()]
+    every = [*checks.rules(), *checks.ranking(), *checks.values(), *checks.drift(), *checks.calibration()]
     found = [each for each in every if each.period or not any(_is_told_by(other, each) for other in every)]
     recency = {period: position for position, period in enumerate(result.periods["period"])}
     latest = recency.get(result.latest, 0)

@@ -58,6 +58,8 @@ class Thresholds:
         The share of rows whose number lies outside the fitted range.
     severe_share : float, default 0.25
         From this share of rows, unseen values, new gaps and numbers out of range are serious.
+    rule_factor : float, default 2
+        By what factor the share of rows that meet a decline rule rises or falls. Twice this is serious.
     without_target_share : float, default 0.05
         From this share, rows without an outcome are a matter to discuss.
 
@@ -86,6 +88,7 @@ class Thresholds:
     gap_share: float = 0.05
     outside_share: float = 0.05
     severe_share: float = 0.25
+    rule_factor: float = 2.0
     without_target_share: float = 0.05
 
     def __post_init__(self) -> None:
