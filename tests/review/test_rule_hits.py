@@ -57,9 +57,14 @@ def test_each_change_is_dated(ruled, book, dead, flooded, told):
     assert [finding.message.split(",")[0] for finding in found] == told
 
 
+@pytest.mark.parametrize("period", ["month", None])
+def test_a_rule_that_nobody_meets_forbids_an_all_clear(ruled, book, period):
+    result = sc.monitor(ruled, recoded(book, MONTHS), period)
+    assert result.conclusion.headline == "Nobody meets the decline rule “Jobless”, that job is U."
+
+
 def test_what_cannot_be_judged_is_said(ruled, book):
     for rows, period, words in [
-        (recoded(book, MONTHS), "month", "Nobody meets the decline rule “Jobless”"),
         (book.drop(columns="job"), "month", "the rows have no column job"),
         (book, None, "two periods or more"),
         (book[:1000], "month", "two periods or more"),

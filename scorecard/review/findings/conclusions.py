@@ -94,6 +94,15 @@ def _unconfirmed_fall(result: "Monitoring") -> list[str]:
     return []
 
 
+def _idle_rules(result: "Monitoring") -> Iterator[str]:
+    """A rule that nobody meets forbids an all-clear. It is no finding, as it may only be rare."""
+    hits = result.rules.groupby("rule")["rows"].max()
+    for rule in result.card.rules:
+        if hits.get(rule.name) == 0:
+            yield f"Nobody meets the decline rule {quoted(rule.name)}, that {rule.words}."
+            yield f"If some used to, check the feed of {rule.column}."
+
+
 def _monitoring_sentences(result: "Monitoring") -> list[str]:
     found = [finding for finding in result.findings if finding.check in _TOPICS or finding.variable]
     overall = [finding for finding in found if not finding.period]
@@ -114,8 +123,7 @@ def _monitoring_sentences(result: "Monitoring") -> list[str]:
         sentences.append(told[0].upper() + told[1:])
     if any(finding.check == "weak_card" for finding in result.findings):
         sentences.append(f"The card barely ranks these loans: its Gini is {gini(result.gini)}.")
-    sentences += _unconfirmed_fall(result)
-    return sentences
+    return [*sentences, *_unconfirmed_fall(result), *_idle_rules(result)]
 
 
 def _calm_sentence(result: "Monitoring") -> str:
@@ -127,15 +135,11 @@ def _calm_sentence(result: "Monitoring") -> str:
 
 
 def _unjudged_rules(result: "Monitoring") -> Iterator[str]:
-    """A rule that nobody meets may be broken or only rare, and the card cannot tell which."""
-    hits = result.rules.groupby("rule")["rows"].max()
+    watched = set(result.rules["rule"])
     for rule in result.card.rules:
-        name = f"decline rule {quoted(rule.name)}"
-        if rule.name not in hits:
-            yield f"The {name} is not watched, because the rows have no column {rule.column}."
-        elif not hits[rule.name]:
-            yield f"Nobody meets the {name} ({rule.words}). If some used to, check that column’s feed."
-    if len(hits) and len(result.dated) < 2:
+        if rule.name not in watched:
+            yield f"The rule {quoted(rule.name)} is not watched: the rows have no column {rule.column}."
+    if watched and len(result.dated) < 2:
         yield "It takes two periods or more to judge a change in the decline rules."
 
 
