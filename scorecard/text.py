@@ -127,6 +127,11 @@ def abridged(parts: Sequence[str], most: int, noun: str = "more") -> str:
     return joined([*parts[: most - 1], f"{len(parts) - most + 1:,} {noun}"])
 
 
+def shortened(names: Sequence[str], most: int) -> str:
+    """The first names of a list: "a, b, c and 4 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def lines(*parts: str) -> str:
     return "\n".join(filter(None, parts))
 

@@ -16,6 +16,7 @@ from scorecard.data.categories import OTHER, category_key, category_text, natura
 from scorecard.data.columns import Column, ColumnKind, levels_of, number_of, numbers_of, thresholds
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import OptionError, suggestion
+from scorecard.text import shortened
 
 Kind = Literal["range", "category", "special", "missing", "unseen"]
 Trend = Literal["increasing", "decreasing", "peak", "valley", "none"]
@@ -46,13 +47,6 @@ class Bin(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkn
 
 def range_bins(cuts: Sequence[float]) -> list[Bin]:
     return [Bin("range", low, high) for low, high in zip([None, *cuts], [*cuts, None])]
-
-
-def _shortened(names: list[str]) -> list[str]:
-    if len(names) <= _NAMES_IN_LABEL:
-        return names
-    *first, last = names[:_NAMES_IN_LABEL]
-    return [*first, f"{last} and {len(names) - _NAMES_IN_LABEL:,} more"]
 
 
 class Binning(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
@@ -137,7 +131,7 @@ class Binning(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True
     def _label(self, bin: Bin) -> str:
         if bin.kind == "unseen":
             return bin.kind
-        parts = _shortened([self._named(value) for value in bin.values])
+        parts = [shortened(list(map(self._named, bin.values)), _NAMES_IN_LABEL)] if bin.values else []
         if bin.kind == "range":
             low = "-inf" if bin.low is None else number_text(bin.low)
             high = "inf" if bin.high is None else number_text(bin.high)
@@ -197,7 +191,7 @@ class Binning(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True
         names = [self._named(value) for value in values]
         if len(names) <= _NAMES_IN_LABEL and not self.ordered:
             names.sort(key=natural_key)  # A longer list is cut short, so it keeps the commonest first.
-        return ", ".join(_shortened(names))
+        return shortened(names, _NAMES_IN_LABEL)
 
     @property
     def code_type(self) -> np.dtype[np.integer]:

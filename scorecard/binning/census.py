@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.binning.histogram import Histogram
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Flags, Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.blocks.threads import in_threads
 from scorecard.data.categories import category_key, category_text
@@ -26,14 +25,6 @@ Masks = NDArray[np.uint64]
 THREADED_ROWS = 40_000
 _IDENTIFIER_ROWS = 50_000
 _NO_NUMBER = r"^$|^0\d|[A-Za-z]{2}|^[A-Za-z]|\d[A-Za-z]\d*[A-Za-z]"
-
-
-class Categories(NamedTuple):
-    """`holders` are the rows of each category or, where they are known, a lower bound on its customers."""
-
-    names: list[str]
-    tally: Tally
-    holders: Floats
 
 
 def _united(masks: Masks | None, group: Integers, groups: int) -> Masks | None:
@@ -82,8 +73,11 @@ class TextCounts:
         )
         return TextCounts(texts, Tally.stacked(self.tally, other.tally), customers)._merged()
 
-    def categories(self) -> Categories:
-        """Spellings of one category joined under the commonest, in the order of their keys."""
+    def categories(self) -> tuple[list[str], Tally, Floats]:
+        """Spellings of one category joined under the commonest, in the order of their keys.
+
+        Last come each one's holders: its rows or, where they are known, a lower bound on its customers.
+        """
         texts = [category_text(text) for text in self.texts.to_pylist()]
         rows: Counter[str] = Counter()
         for text, count in zip(texts, self.tally.rows.tolist()):
@@ -96,12 +90,8 @@ class TextCounts:
         category = np.array([position[key_of[text]] for text in texts], dtype=np.intp)
         tally = self.tally.grouped(category, len(names))
         customers = _united(self.customers, category, len(names))
-        holders = (
-            tally.rows
-            if customers is None
-            else np.array([mask.bit_count() for mask in customers.tolist()], float)
-        )
-        return Categories(list(names.values()), tally, holders)
+        holders = tally.rows if customers is None else [mask.bit_count() for mask in customers.tolist()]
+        return list(names.values()), tally, np.asarray(holders, float)
 
 
 class Unique:
@@ -127,8 +117,12 @@ class Request:
     decimal: str = "."
 
 
-def _count_column(outcome: Outcome, bad_rows: Integers, task: tuple[Request, Column]) -> Census:
+def _count_column(
+    outcome: Outcome, bad_rows: Integers, counted: Flags | None, task: tuple[Request, Column]
+) -> Census:
     request, column = task
+    if counted is not None:
+        column = column[counted]
     if request.special is not None:
         return Histogram.of(numbers_of(column, NumberRule()), outcome, bad_rows, request.special)
     levels = levels_of(column, request.decimal)
@@ -144,10 +138,6 @@ def take_census(
 ) -> tuple[Census, ...]:
     """Columns that are already `at_hand` need not be in the frame, which is slow to give one out."""
     outcome, counted = target.read(frame)
-    count = partial(_count_column, outcome, np.flatnonzero(outcome.bad))
-
-    def count_rows(task: tuple[Request, Column]) -> Census:
-        return count(task if counted is None else (task[0], task[1][counted]))
-
+    count = partial(_count_column, outcome, np.flatnonzero(outcome.bad), counted)
     tasks = [(request, (at_hand or frame)[request.name]) for request in requests]
-    return tuple(in_threads(count_rows, tasks, worthwhile=len(frame) > THREADED_ROWS))
+    return tuple(in_threads(count, tasks, worthwhile=len(frame) > THREADED_ROWS))

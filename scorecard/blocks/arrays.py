@@ -19,6 +19,11 @@ def frozen(matrix: Floats) -> Matrix:
     return tuple(map(tuple, matrix.tolist()))
 
 
+def read_only(cached: Floats) -> Floats:
+    cached.setflags(write=False)
+    return cached
+
+
 def spans(length: int, size: int) -> Iterator[slice]:
     """Consecutive slices of at most `size` that cover `length`."""
     return (slice(start, min(start + size, length)) for start in range(0, length, size))

@@ -6,15 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Floats, Integers, read_only
 
 _ROWS, _WEIGHT, _SQUARED_WEIGHT = range(3)
 _GOOD, _BAD = range(2)
-
-
-def _read_only(cached: Floats) -> Floats:
-    cached.setflags(write=False)
-    return cached
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +80,7 @@ class Tally:
 
     @cached_property
     def rows(self) -> Floats:
-        return _read_only(self.good_rows + self.bad_rows)
+        return read_only(self.good_rows + self.bad_rows)
 
     @property
     def goods(self) -> Floats:
@@ -97,11 +92,11 @@ class Tally:
 
     @cached_property
     def count(self) -> Floats:
-        return _read_only(self.goods + self.bads)
+        return read_only(self.goods + self.bads)
 
     @cached_property
     def share(self) -> Floats:
-        return _read_only(self.count / self.count.sum())
+        return read_only(self.count / self.count.sum())
 
     @property
     def bad_rate(self) -> Floats:

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from scorecard.binning.bins import Binning
-from scorecard.blocks.arrays import Flags, Floats, Matrix, frozen
+from scorecard.blocks.arrays import Flags, Floats, Matrix, frozen, read_only
 from scorecard.blocks.tally import Tally
 from scorecard.card.reach import Reach
 from scorecard.data.categories import category_key
@@ -17,14 +17,6 @@ POINTS_LIMIT = 1_000_000
 """A slope's points stop here, so that a wild value cannot overflow a whole-number score."""
 LEAST_SHORTFALL = 1
 """Points. A variable that falls short by less is no reason."""
-
-
-def distances(values: Floats, on_slope: Flags, centre: float, lowest: float, highest: float) -> Floats:
-    """From a slope's centre, with the bounds in place of infinities, and zero off the slope."""
-    distance = np.where(on_slope, values - centre, 0.0)
-    if np.isinf(distance).any():
-        return np.nan_to_num(distance, neginf=lowest - centre, posinf=highest - centre)
-    return distance
 
 
 class Counts(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
@@ -41,8 +33,7 @@ class Counts(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
     @cached_property
     def tally(self) -> Tally:
         sums = np.array([self.rows, self.weight or self.rows, self.squared_weight or self.rows])
-        sums.flags.writeable = False
-        return Tally(sums)
+        return Tally(read_only(sums))
 
 
 class Slope(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,8 +56,10 @@ class Slope(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     stops: bool = False
 
     def distances(self, values: Floats, on_slope: Flags) -> Floats:
-        held = values.clip(self.lowest, self.highest) if self.stops else values
-        return distances(held, on_slope, self.centre, self.lowest, self.highest)
+        """From the centre, and zero off the slope."""
+        ends = self.lowest, self.highest
+        held = values.clip(*ends) if self.stops else np.nan_to_num(values, neginf=ends[0], posinf=ends[1])
+        return np.where(on_slope, held - self.centre, 0.0)
 
     def whole_points(self, distance: Floats) -> Floats:
         with np.errstate(over="ignore"):

@@ -60,11 +60,9 @@ def _within_evidence(feature: Feature) -> Feature:
     )
 
 
-def finished(card: Card, gap_pairs: Floats | None = None) -> Card:
+def finished(card: Card, gap_pairs: Floats) -> Card:
     """The card as it was estimated, made ready to score. `gap_pairs` is the sum over the fitting rows."""
-    features = [_within_evidence(feature) for feature in card.features]
-    if gap_pairs is not None:
-        features = with_gap_groups(features, gap_pairs)
+    features = with_gap_groups([_within_evidence(feature) for feature in card.features], gap_pairs)
     card = moved(replace(card, features=tuple(features)), card.prior_correction)
     card.bin_reasons  # noqa: B018 (a reason for a bin that does not exist is refused now, not at scoring)
     return card

@@ -5,7 +5,7 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from scorecard.blocks.arrays import Floats, Matrix
+from scorecard.blocks.arrays import Floats, Matrix, read_only
 from scorecard.card.feature import Counts
 
 
@@ -31,9 +31,7 @@ class Estimates(_Record, frozen=True):
 
     @cached_property
     def covariance_matrix(self) -> Floats:
-        matrix = np.array(self.covariance)
-        matrix.flags.writeable = False
-        return matrix
+        return read_only(np.array(self.covariance))
 
 
 class Candidate(_Record, frozen=True):

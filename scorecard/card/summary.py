@@ -8,7 +8,7 @@ from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
 from scorecard.card.tables import candidate_table
 from scorecard.card.wording import grade_words, policy_words
-from scorecard.text import lines, p_value, shown
+from scorecard.text import lines, p_value, shortened, shown
 
 _REASONS_SHOWN = 15
 _NAMES_SHOWN = 20
@@ -89,12 +89,9 @@ def _notes_on_points(card: CardContent) -> list[str]:
 def _left_out(reasons: "pd.Series[str]") -> list[str]:
     """Each reason once, after the variables that share it."""
     groups = list(reasons.groupby(reasons, sort=False))
-    entries = []
-    for reason, group in groups[:_REASONS_SHOWN]:
-        names = ", ".join(group.index[:_NAMES_SHOWN])
-        if len(group) > _NAMES_SHOWN:
-            names += f" and {len(group) - _NAMES_SHOWN:,} more"
-        entries.append(f"{names}: {reason}")
+    entries = [
+        f"{shortened(list(group.index), _NAMES_SHOWN)}: {reason}" for reason, group in groups[:_REASONS_SHOWN]
+    ]
     if rest := sum(len(group) for _, group in groups[_REASONS_SHOWN:]):
         entries.append(f"and {rest:,} more, which the review lists")
     return entries

@@ -143,20 +143,20 @@ def cutoffs_from(
     gain: float,
     loss: float,
     rows_without_target: int,
-    unknown: KeyedTally | None = None,
+    unknown: KeyedTally,
     amounts: tuple[str, KeyedTally] | None = None,
 ) -> Cutoffs:
     """From tallies by score: of the known outcomes, the other applicants, and a column's known amounts."""
     amount, money = amounts or (None, scores)
     require_gain_and_loss(gain, loss, amount)
-    keys = (scores if unknown is None else scores + unknown).keys
+    keys = (scores + unknown).keys
     keys = np.append(keys, keys[-1] + 1)
     # An older card's slope can put a score a million points from the rest.
     cutoff = np.arange(keys[0], keys[-1] + 1) if keys[-1] - keys[0] <= _WIDEST_FILLED else keys
     goods, bads = _reaching(scores, cutoff)
     good_amount, bad_amount = _reaching(money, cutoff)
     known = goods + bads
-    approved = known if unknown is None else known + _reaching(unknown, cutoff).sum(axis=0)
+    approved = known + _reaching(unknown, cutoff).sum(axis=0)
     profit = gain * good_amount - loss * bad_amount
     columns = {
         "cutoff": cutoff,

@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -27,12 +27,6 @@ from scorecard.fitting.models.base import Model
 from scorecard.fitting.rejects import with_rejects
 from scorecard.fitting.survey import Survey
 from scorecard.logistic.inference import announce_trouble, uncentred
-
-
-@cache
-def _versions() -> dict[str, str]:
-    libraries = {"numpy": np.__version__, "pandas": pd.__version__}
-    return {"scorecard": scorecard.__version__, "python": platform.python_version()} | libraries
 
 
 def _counts(
@@ -96,6 +90,7 @@ def assemble(
     scores, shared_gaps = sample.blocks.total(partial(_counts, features, in_order, base_points))
 
     rank = {feature.name: place for place, feature in enumerate(features)}
+    software = {"scorecard": scorecard.__version__, "python": platform.python_version()}
     card = Card(
         base_points=base_points,
         base_log_odds=base_log_odds,
@@ -112,7 +107,7 @@ def assemble(
             counts=Counts.of(scores.tally),
             customers=sample.customers,
         ),
-        versions=dict(_versions()),
+        versions=software | {library.__name__: library.__version__ for library in (np, pd)},
         notes=(*survey.notes_on(list(rank)), *model.notes()),
     )
     return with_applicants(finished(card, shared_gaps), rows)

@@ -69,10 +69,6 @@ class Classes:
         return float(self.tally.rows.sum())
 
     @cached_property
-    def share(self) -> Floats:
-        return self.tally.share
-
-    @cached_property
     def probe(self) -> Floats:
         return probe_of(self.tally, self.ordinary, self.apart, self.is_ordered)
 

@@ -13,7 +13,6 @@ from scorecard.binning.census import THREADED_ROWS
 from scorecard.blocks.arrays import Flags, Floats, Integers, even_spans
 from scorecard.blocks.passes import Blocks
 from scorecard.blocks.threads import in_threads, thread_count
-from scorecard.card.feature import distances
 from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import Rows, is_dask, partitions, select
 from scorecard.data.outcome import Outcome, Target
@@ -69,7 +68,7 @@ def _coded_column(plan: Plan, column: Column) -> Integers | Floats:
         return plan.binning.assign(column)
     values = as_printed(numbers_of(column, plan.binning.rule))
     on_slope = plan.binning.assign_numbers(values) <= len(plan.binning.cuts)
-    return distances(values.clip(plan.span.lowest, plan.span.highest), on_slope, *plan.span)
+    return np.where(on_slope, values.clip(plan.span.lowest, plan.span.highest) - plan.span.centre, 0.0)
 
 
 def _block_rows(outcome: Outcome, terms: int) -> list[Any]:

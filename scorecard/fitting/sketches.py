@@ -26,9 +26,8 @@ class Sketch:
     def variables(self) -> int:
         return len(self.effects)
 
-    def log_odds(self, frame: pd.DataFrame, codes: dict[str, Integers] | None = None) -> Floats:
-        """Sketches of one fit can share `codes`, in which each column is placed once."""
-        codes = {} if codes is None else codes
+    def log_odds(self, frame: pd.DataFrame, codes: dict[str, Integers]) -> Floats:
+        """Sketches of one fit share `codes`, in which each column is placed once."""
         log_odds = np.full(len(frame), self.intercept)
         for binning, effect in self.effects:
             if binning.name not in codes:

@@ -23,7 +23,7 @@ from scorecard.fitting.interpretation.statement import Statement
 from scorecard.fitting.naming import candidate_names, with_data_names
 from scorecard.fitting.screens import signs
 from scorecard.fitting.screens.signs import Verdict
-from scorecard.text import joined
+from scorecard.text import joined, shortened
 
 Memo = dict[Any, Any]
 """What earlier surveys of the same rows have counted and decided."""
@@ -60,8 +60,7 @@ class Survey:
         left_out = []
         for rule, what in _GUESSES.items():
             if names := [name for name, verdict in self.unusable.items() if verdict.rule == rule]:
-                more = f" and {len(names) - _NAMES_IN_NOTE:,} more" if len(names) > _NAMES_IN_NOTE else ""
-                left_out.append(f"as {what}: {', '.join(names[:_NAMES_IN_NOTE])}{more}")
+                left_out.append(f"as {what}: {shortened(names, _NAMES_IN_NOTE)}")
         if left_out:
             notes.append(f"Left out {'; '.join(left_out)}. keep= overrides this.")
         return tuple(notes)

@@ -12,7 +12,6 @@ from scorecard.fitting.models.base import Model, Work
 from scorecard.fitting.screens.signs import Verdict
 from scorecard.fitting.selection.checks import NO_GAIN, WRONG_SIGN, correlated, surplus
 from scorecard.fitting.smooth.projection import Projection
-from scorecard.fitting.smooth.stepping import Freedom
 from scorecard.fitting.terms import Terms
 from scorecard.fitting.variable import Variable
 
@@ -24,22 +23,7 @@ class Projected(Model):
     def __init__(self, work: Work) -> None:
         super().__init__(work)
         self.smooth = work.smooth()
-        entered = [variable for name, variable in work.offered.items() if name in self.smooth.candidates]
-        self.projection = Projection(
-            self.smooth, {variable.name: self._freedom(variable) for variable in entered}
-        )
-
-    def _freedom(self, variable: Variable) -> Freedom:
-        recipe = self.work.recipe
-        is_kept = variable.name in recipe.keep
-        return Freedom(
-            trend=recipe.trend_of(variable.name),
-            max_bins=recipe.max_bins,
-            min_share=recipe.min_bin_share,
-            manual=variable.bin_of_class if variable.is_manual else None,
-            is_free=is_kept or recipe.select == "none",
-            is_kept=is_kept,
-        )
+        self.projection = Projection(self.smooth, work.offered, work.recipe)
 
     @property
     def reserves(self) -> set[str]:

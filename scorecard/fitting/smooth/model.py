@@ -42,11 +42,6 @@ class ClassSums(NamedTuple):
     residual: Floats
     weight: Floats
 
-    def per(self, design_effect: float) -> "ClassSums":
-        return ClassSums(
-            self.loss / design_effect, self.residual / design_effect, self.weight / design_effect
-        )
-
 
 def _batch_sums(effects: Floats, batch: Batch) -> ClassSums:
     terms = row_terms(batch.log_odds(effects), batch.outcome)
@@ -127,7 +122,7 @@ class _Descent:
 
     def _sums(self, coef: Floats) -> ClassSums:
         sums = self.batches.total(partial(_batch_sums, self.effects(coef)))
-        return sums.per(self.design_effect)
+        return ClassSums._make(part / self.design_effect for part in sums)
 
     def newton_step(self, unit: Floats | None) -> tuple[Floats, Floats]:
         """The step, and each term's posterior variance. Without `unit`, variables count as unrelated."""

@@ -10,10 +10,12 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
+from scorecard.card.recipe import Recipe
 from scorecard.fitting.design import term_spans
 from scorecard.fitting.selection.subset import Subset
 from scorecard.fitting.smooth.model import Smooth, centred
-from scorecard.fitting.smooth.stepping import Freedom, Stepped, Stepper
+from scorecard.fitting.smooth.stepping import Stepped, Stepper
+from scorecard.fitting.variable import Variable
 
 PRICE_SHARE = 0.00055
 """A bin must carry this share of all that the smooth model knows."""
@@ -24,7 +26,7 @@ LEAST_PRICE = 0.03
 class Projection:
     """`card` holds the variables that are in, and `surplus` those that only a limit has put out."""
 
-    def __init__(self, smooth: Smooth, freedom: Mapping[str, Freedom]) -> None:
+    def __init__(self, smooth: Smooth, offered: Mapping[str, Variable], recipe: Recipe) -> None:
         self.smooth = smooth
         self.root = np.sqrt(smooth.weight)
         self._divisor = np.where(self.root > 0, self.root, np.inf)
@@ -33,12 +35,11 @@ class Projection:
         self.pull = smooth.association @ self._smooth_scaled
         self.left = np.zeros(len(self.pull))  # H(f − g), over the roots of the weights
         price = max(PRICE_SHARE * self.information, LEAST_PRICE)
-        self.steppers = {name: Stepper(smooth, name, each, price) for name, each in freedom.items()}
+        entered = [variable for name, variable in offered.items() if name in smooth.candidates]
+        self.steppers = {variable.name: Stepper(smooth, variable, recipe, price) for variable in entered}
         self.card: dict[str, Stepped] = {}
         self.surplus: set[str] = set()
         self.lost_to_limits = 0.0
-        for name in self.effects.keys() - freedom.keys():
-            self._place(name, None)
 
     @property
     def information(self) -> float:
@@ -104,7 +105,7 @@ class Projection:
         def profit(name: str) -> float:
             return subset.chi_square(name) / 2 - self.steppers[name].cost(self.card[name])
 
-        droppable = [name for name in self.card if not self.steppers[name].freedom.is_kept]
+        droppable = [name for name in self.card if not self.steppers[name].is_kept]
         for name, worth in subset.weakest_first(droppable, profit):
             if worth >= 0 and len(self.card) <= (max_variables or math.inf):
                 break
@@ -136,7 +137,7 @@ class Projection:
             for name, stepped in self.card.items():
                 if stepped.bins > 2 and stepped.last_gain < math.inf:
                     choices.append((stepped.last_gain, False, name))
-                if not self.steppers[name].freedom.is_kept:
+                if not self.steppers[name].is_kept:
                     choices.append((stepped.gain / min(stepped.bins, excess), True, name))
             if not choices:
                 break

@@ -1,15 +1,16 @@
 """One variable's part in the projection: the bins that follow a target effect most closely."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.binning.search import CLEAR_EVIDENCE, Curve, Limits, best_bins
 from scorecard.blocks.arrays import Floats, Integers
+from scorecard.card.recipe import Recipe
 from scorecard.fitting.smooth.model import Smooth
 from scorecard.fitting.smooth.prior import THIN_ROWS
+from scorecard.fitting.variable import Variable
 
 BINS_PER_VARIABLE = 2
 """A variable's own price, in bins."""
@@ -17,18 +18,6 @@ FEWEST_ROWS = 20
 """A smaller range or group stands only as its variable's one split, on clear evidence."""
 _NEGLIGIBLE_MOVE = 0.1
 _CHANCE_ERRORS = 2.0
-
-
-@dataclass(frozen=True, eq=False)
-class Freedom:
-    """What the recipe allows a variable. `manual` has each class's bin, if the analyst has set them."""
-
-    trend: str | None
-    max_bins: int
-    min_share: float
-    manual: Integers | None = None
-    is_free: bool = False  # it pays no price as a variable
-    is_kept: bool = False
 
 
 class Stepped(NamedTuple):
@@ -45,13 +34,18 @@ class Stepper:
     """`cap` is the most ordinary bins that it may take now, and `price` what each must gain.
 
     It `is_reversed` once its effect beside the other variables has gone against its bad rates.
+    One that `is_free` pays no price as a variable. `manual` has each class's bin, if the analyst set them.
     """
 
-    def __init__(self, smooth: Smooth, name: str, freedom: Freedom, price: float) -> None:
+    def __init__(self, smooth: Smooth, variable: Variable, recipe: Recipe, price: float) -> None:
+        name = variable.name
         self.classes = classes = smooth.candidates[name]
-        self.freedom = freedom
+        self.recipe = recipe
+        self.manual = variable.bin_of_class if variable.is_manual else None
+        self.is_kept = name in recipe.keep
+        self.is_free = self.is_kept or recipe.select == "none"
         self.price = price
-        self.cap = freedom.max_bins
+        self.cap = recipe.max_bins
         self.is_reversed = False
         self.weight = smooth.weight[smooth.spans[name]]
         self._share = self.weight / self.weight.sum()
@@ -62,22 +56,21 @@ class Stepper:
         self._last_search: tuple[Floats, int, Stepped] | None = None
 
     def cost(self, stepped: Stepped) -> float:
-        if self.freedom.is_free:
+        if self.is_free:
             return 0.0
-        return self.price * (BINS_PER_VARIABLE + (stepped.bins - 1 if self.freedom.manual is None else 0))
+        return self.price * (BINS_PER_VARIABLE + (stepped.bins - 1 if self.manual is None else 0))
 
     def best(self, wanted: Floats) -> Stepped | None:
         """For the effects that would be best given all other variables. None if it is not worth its cost."""
-        freedom = self.freedom
         target = self._anchor + self._trust * wanted
         target -= self._share @ target
-        if not freedom.is_free and self._information(target) < self.price * BINS_PER_VARIABLE:
+        if not self.is_free and self._information(target) < self.price * BINS_PER_VARIABLE:
             return None
-        if freedom.manual is not None:
-            stepped = self._averaged(target, freedom.manual, math.inf)
+        if self.manual is not None:
+            stepped = self._averaged(target, self.manual, math.inf)
         else:
             stepped = self._stepped(target)
-        is_wanted = freedom.is_kept or (freedom.is_free and freedom.manual is not None)
+        is_wanted = self.is_kept or (self.is_free and self.manual is not None)
         is_worth_it = stepped.bins > 1 and stepped.gain > self.cost(stepped)
         return stepped if is_wanted or is_worth_it else None
 
@@ -99,10 +92,10 @@ class Stepper:
             if earlier_cap == self.cap and moved < self.price * _NEGLIGIBLE_MOVE:
                 return self._averaged(target, earlier.bin_of_class, earlier.last_gain)
         searched = self._searched(target, self.price, self.cap)
-        if searched.bins < 2 and self.freedom.is_free:
+        if searched.bins < 2 and self.is_free:
             searched = self._searched(target, 0.0, 2)
         stepped = self._agreeing(target, searched)
-        if stepped.bins < 2 and self.freedom.is_kept:
+        if stepped.bins < 2 and self.is_kept:
             stepped = searched
         elif stepped.bins < 2 <= searched.bins and searched.gain > self.cost(searched):
             self.is_reversed = True
@@ -110,15 +103,16 @@ class Stepper:
         return stepped
 
     def _searched(self, target: Floats, price: float, max_bins: int) -> Stepped:
-        classes, freedom = self.classes, self.freedom
+        classes, min_share = self.classes, self.recipe.min_bin_share
+        trend = self.recipe.trend_of(classes.name)
         ordinary = slice(classes.ordinary)
-        curve = Curve(target[ordinary], self.weight[ordinary], classes.share[ordinary])
-        limits = Limits(price, max_bins, max(freedom.min_share, FEWEST_ROWS / classes.rows))
-        bins, steps = best_bins(curve, classes.is_ordered, limits, freedom.trend)
-        proof = 0.0 if freedom.is_kept and not price else max(price, CLEAR_EVIDENCE)
+        curve = Curve(target[ordinary], self.weight[ordinary], classes.tally.share[ordinary])
+        limits = Limits(price, max_bins, max(min_share, FEWEST_ROWS / classes.rows))
+        bins, steps = best_bins(curve, classes.is_ordered, limits, trend)
+        proof = 0.0 if self.is_kept and not price else max(price, CLEAR_EVIDENCE)
         if not steps.starts and classes.ordinary > 1 and self._information(target) >= proof:
-            limits = Limits(proof, min(max_bins, 2), freedom.min_share)
-            bins, steps = best_bins(curve, classes.is_ordered, limits, freedom.trend)
+            limits = Limits(proof, min(max_bins, 2), min_share)
+            bins, steps = best_bins(curve, classes.is_ordered, limits, trend)
         bin_of_class = np.arange(len(classes))
         bin_of_class[ordinary] = bins
         return self._averaged(target, bin_of_class, steps.last_gain if steps.starts else math.inf)
