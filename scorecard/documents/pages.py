@@ -16,7 +16,7 @@ from scorecard.documents.house import House
 from scorecard.documents.html import to_html
 from scorecard.documents.sections.comparison import comparison_sections, judging_card
 from scorecard.documents.sections.monitoring import monitoring_sections
-from scorecard.documents.sections.record import PROMPTS, footer
+from scorecard.documents.sections.record import PROMPTS, fingerprints
 from scorecard.documents.sections.review import APPENDIX, BODY, review_sections
 from scorecard.documents.sections.verdicts import About
 from scorecard.documents.vintages import vintage_sections
@@ -106,7 +106,8 @@ def _page(
     kind: str, title: str, sections: Sequence[Section], house: House, variables: dict[str, Any]
 ) -> Page:
     card = variables.get("card")
-    document = Document(kind, _KICKERS[kind], title, sections, footer(card) if card else title)
+    footer = f"Fingerprint of {fingerprints(card)}" if card else title
+    document = Document(kind, _KICKERS[kind], title, sections, footer)
     html = to_html(document, house.folder, _TEMPLATE_VARIABLES | variables)
     return Page(title, sealed(html), variables.get("findings"), document, house)
 

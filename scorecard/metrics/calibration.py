@@ -92,9 +92,9 @@ def performance(risks: Risks, whole: Tally) -> dict[str, float]:
     return observed(risks, whole) | gini_interval(area(risks.tally), auc_error(risks))
 
 
-def calibration_table(risks: Risks, parts: int = 10) -> pd.DataFrame:
+def calibration_table(risks: Risks) -> pd.DataFrame:
     """Tenths of the sample, the safest first."""
-    edges = [0, *equal_shares(risks.tally.count, parts), len(risks.tally)]
+    edges = [0, *equal_shares(risks.tally.count, 10), len(risks.tally)]
     whole = risks.tally.summed()
     records = [observed(risks[start:stop], whole) for start, stop in pairwise(edges)]
     return pd.DataFrame([{"group": group, **record} for group, record in enumerate(records, 1)])

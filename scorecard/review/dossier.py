@@ -25,7 +25,6 @@ from scorecard.review.comparison import Comparison, compare_sample
 from scorecard.review.cross_validation import CrossValidation, summarise_folds
 from scorecard.review.crosscheck.agreement import Crosscheck, crosscheck_sample
 from scorecard.review.fairness import Fairness
-from scorecard.review.findings.card_checks import information
 from scorecard.review.findings.conclusions import review_conclusion
 from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Conclusion, Findings, Thresholds
 from scorecard.review.findings.review_checks import review_findings
@@ -36,9 +35,9 @@ from scorecard.review.rejects import RejectSensitivity
 from scorecard.review.samples import ReviewSamples
 from scorecard.review.sensitivity import Sensitivity, sensitivity_of_sample
 from scorecard.review.sizes import Sizes
-from scorecard.review.statements import assumptions, limitations, monitoring_plan, plan_note
+from scorecard.review.statements import assumptions, limitations, monitoring_plan
 from scorecard.review.validation import Validation, Validations, validate_samples
-from scorecard.text import interval, lines, quoted
+from scorecard.text import interval, lines
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -201,27 +200,6 @@ class Dossier:
         return review_conclusion(self)
 
     @property
-    def held_out_bins(self) -> pd.DataFrame | None:
-        """The headline sample in the card's bins."""
-        return self.headline.bins if self.headline else None
-
-    @property
-    def held_out_bins_note(self) -> str:
-        """What the bad rates and predictions of `held_out_bins` rest on."""
-        if not self.cross_validation:
-            return f"The tested bad rates are those of the sample {quoted(self.headline_name)}."
-        return (
-            "Without a test sample, the held-out loans are fitted ones that were set aside in turn. Their "
-            "bad rates cannot confirm the bins, but their predicted rates come from cards rebuilt without "
-            "them."
-        )
-
-    @property
-    def information(self) -> "pd.Series[float]":
-        """Each variable's part of the card's information value."""
-        return information(self.card)
-
-    @property
     def assumptions(self) -> tuple[str, ...]:
         return tuple(assumptions(self))
 
@@ -232,10 +210,6 @@ class Dossier:
     @property
     def plan(self) -> pd.DataFrame:
         return monitoring_plan(self.card, self.thresholds)
-
-    @property
-    def plan_note(self) -> str:
-        return plan_note(self.thresholds)
 
     def __repr__(self) -> str:
         result = self.headline

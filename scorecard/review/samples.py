@@ -9,7 +9,7 @@ from scorecard.data.frames import Rows
 from scorecard.data.outcome import has_column
 from scorecard.decisions.policy import Policy, policy_of
 from scorecard.errors import OptionError, ScorecardError
-from scorecard.population.overlap import Sharing, known_alone, shared_rows, sharing
+from scorecard.population.overlap import known_alone, shared_rows, sharing
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample, named_samples
 from scorecard.population.segments import Columns, column_names
@@ -23,12 +23,6 @@ from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 
 FITTING, TEST = "fitting", "test"
-
-
-def _apart_from(whole: Sample, test: Sample, known: Sharing) -> Sharing:
-    """A test is held out if it has no row of a table that includes the fitting sample."""
-    compared = shared_rows(whole, test)
-    return compared if compared.held_out else known
 
 
 class ReviewSamples:
@@ -52,9 +46,9 @@ class ReviewSamples:
         copied = self.repeats.columns if self.repeats else ()
         self.shared = {name: sharing(self.own, sample, copied) for name, sample in tests.items()}
         if own.overlap == "contains":
-            self.shared = {
-                name: _apart_from(self.own, tests[name], each) for name, each in self.shared.items()
-            }
+            # A test is held out if it has no row of a table that includes the fitting sample.
+            compared = {name: shared_rows(self.own, sample) for name, sample in tests.items()}
+            self.shared |= {name: each for name, each in compared.items() if each.held_out}
         self.shared[self.own_name] = own
         # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
         self.held_out = [

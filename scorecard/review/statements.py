@@ -239,10 +239,3 @@ def monitoring_plan(card: Card, limits: Thresholds) -> pd.DataFrame:
         trigger = f"Up or down by a factor of {plain(limits.rule_factor)}; serious from twice that"
         rows.append(("Decline rules", measure, trigger, "Check the codes and units of the rule’s column"))
     return pd.DataFrame(rows, columns=["check", "measure", "trigger", "action"])
-
-
-def plan_note(limits: Thresholds) -> str:
-    return (
-        "A trigger counts only beyond chance: each kind of check raises a false alarm in at most "
-        f"{percent_tick(limits.significance)} of runs, however many periods and variables it covers."
-    )

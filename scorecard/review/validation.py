@@ -314,7 +314,7 @@ def _validated(
     return result, oddities
 
 
-def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing | None = None) -> Validation:
+def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing | None) -> Validation:
     """`shared` is what a comparison with the fitting sample's rows has shown."""
     return _validated(sample, by, grades, shared)[0]
 

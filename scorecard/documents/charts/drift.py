@@ -58,13 +58,13 @@ def score_change(result: Monitoring, most: int = 20) -> Ladder:
     return Ladder(columns, title="What moved the mean score")
 
 
-def over_periods(result: Monitoring, up: Axis, lines: Sequence[Line], anchor: str = "") -> Plot:
+def over_periods(result: Monitoring, up: Axis, lines: Sequence[Line]) -> Plot:
     if result.period is None:
         raise OptionError(
             "This result has no periods. Name their column: sc.monitor(card, rows, period=...)."
         )
     across = Axis(result.period, names=[str(period) for period in result.periods["period"]])
-    return Plot(across, up, lines, description=f"{up.title}, by {result.period}", wide=True, anchor=anchor)
+    return Plot(across, up, lines, description=f"{up.title}, by {result.period}", wide=True)
 
 
 def psi_by_period(result: Monitoring) -> Plot:

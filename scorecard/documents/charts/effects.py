@@ -67,9 +67,7 @@ def _along_slope(profile: VariableProfile) -> list[BinRow]:
     return rows
 
 
-def variable_ladder(
-    profile: VariableProfile, held_out: Mapping[str, pd.DataFrame], anchor: str = ""
-) -> Ladder:
+def variable_ladder(profile: VariableProfile, held_out: Mapping[str, pd.DataFrame]) -> Ladder:
     """`held_out` has, by sample, the variable's rows of `Validation.bins`. The first is drawn as dots."""
     is_sloped = profile.feature.slope is not None
     rows = _along_slope(profile) if is_sloped else profile.seen
@@ -89,7 +87,7 @@ def variable_ladder(
     ]
     if not is_sloped:
         columns.append(column("Points", figures_of(rows, "points"), signed))
-    return Ladder(columns, title=f"{profile.label}: size, bad rate and effect of each bin", anchor=anchor)
+    return Ladder(columns, title=f"{profile.label}: size, bad rate and effect of each bin")
 
 
 def variable(card: Card, name: str) -> Ladder:

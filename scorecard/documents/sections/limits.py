@@ -8,7 +8,7 @@ from scorecard.documents.elements import Element, Heading, Items, Paragraph, Tab
 from scorecard.review.dossier import Dossier
 from scorecard.review.quality import Quality
 from scorecard.review.sensitivity import Sensitivity
-from scorecard.text import percent, signed
+from scorecard.text import percent, percent_tick, signed
 
 
 def limitations(dossier: Dossier) -> Iterator[Element]:
@@ -19,7 +19,11 @@ def limitations(dossier: Dossier) -> Iterator[Element]:
 
 
 def monitoring_plan(dossier: Dossier) -> Iterator[Element]:
-    yield Paragraph(dossier.plan_note)
+    yield Paragraph(
+        "A trigger counts only beyond chance: each kind of check raises a false alarm in at most "
+        f"{percent_tick(dossier.thresholds.significance)} of runs, however many periods and variables "
+        "it covers."
+    )
     yield Table([words(str(name).capitalize(), texts) for name, texts in dossier.plan.items()])
 
 

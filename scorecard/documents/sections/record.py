@@ -47,10 +47,6 @@ def fitted_loans(card: Card) -> str:
     return f"{counted(fitted.rows[0], 'loan')}, {percent(fitted.bad_rate[0])} of them bad{weighted}"
 
 
-def footer(card: Card) -> str:
-    return f"Fingerprint of {fingerprints(card)}"
-
-
 def sign_off(card: Card) -> Iterator[Element]:
     yield Paragraph(f"Decision on {fingerprints(card)}:")
     yield Paragraph("☐ Approved\u2003☐ Approved with conditions\u2003☐ Not approved")

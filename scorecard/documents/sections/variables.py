@@ -15,6 +15,7 @@ from scorecard.documents.sections.effects import alike_bins, effect_sentences
 from scorecard.documents.sections.points import points_words
 from scorecard.documents.sections.verdicts import variable_anchor
 from scorecard.review.dossier import Dossier
+from scorecard.review.findings.card_checks import information
 from scorecard.review.sizes import Sizes
 from scorecard.text import (
     NOTHING,
@@ -52,7 +53,7 @@ def drivers(dossier: Dossier) -> Iterator[Element]:
         column("p-value", table["p_value"], p_value),
         column("Typical shift in log-odds", table["influence"], fixed),
         column("Information value", table["iv"], decimals(3)),
-        column("Part of the card’s information", dossier.information[card.names], decimals(3)),
+        column("Part of the card’s information", information(card), decimals(3)),
         column("Overlap (VIF)", table["vif"], decimals(1)),
     ]
     if any(overlaps[name] for name in card.names):
@@ -81,10 +82,10 @@ def _held_out_bins(dossier: Dossier) -> dict[str, pd.DataFrame]:
         is_alone = names == [dossier.headline_name] and dossier.validations[names[0]].held_out
         headings = ["Held out"] if is_alone else [f"In {name}" for name in names]
         return {heading: dossier.validations[name].bins for heading, name in zip(headings, names)}
-    if dossier.held_out_bins is None:
+    if dossier.headline is None:
         return {}
     # Cross-validation's loans are the fitted ones, so only its predictions are news.
-    bins = dossier.held_out_bins
+    bins = dossier.headline.bins
     return {_PREDICTED: bins.assign(bad_rate=bins["probability"], bad_rate_low=math.nan)}
 
 
@@ -103,7 +104,11 @@ def variables(dossier: Dossier, shown: Profiles) -> Iterator[Element]:
         "shifts the log-odds with the other variables held equal. Lines and brackets are 95% intervals."
     ]
     if _PREDICTED in held_out:
-        sentences += [dossier.held_out_bins_note, "The ring on the bar of each bad rate is that prediction."]
+        sentences.append(
+            "Without a test sample, the held-out loans are fitted ones that were set aside in turn. Their "
+            "bad rates cannot confirm the bins, but their predicted rates come from cards rebuilt without "
+            "them. The ring on the bar of each bad rate is that prediction."
+        )
         if card.recipe.reject_odds:
             sentences.append("It includes what was assumed of the rejects, which the observed rates do not.")
     elif held_out:

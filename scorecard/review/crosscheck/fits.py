@@ -20,10 +20,8 @@ from scorecard.review.crosscheck.design import CardDesign
 _NO_ESTIMATE = 1e4
 """A variance, in log-odds, that only a separated term reaches."""
 
-
-class Estimated(NamedTuple):
-    coef: Floats
-    covariance: Floats
+Estimated = tuple[Floats, Floats]
+"""Coefficients and their covariance."""
 
 
 class Refitted(NamedTuple):
@@ -100,7 +98,7 @@ class SecondFits:
 
     def _in_card_terms(self, params: Floats, covariance: Floats) -> Estimated:
         change = self.design.to_card
-        return Estimated(change @ params, change @ covariance @ change.T)
+        return change @ params, change @ covariance @ change.T
 
     def as_it_is(self) -> Refitted:
         """From zero effects. Collinear terms that the card could not estimate are held at its values."""

@@ -237,12 +237,8 @@ def small_sample_factor(customers: int, rows: float, terms: int) -> float:
     return customers / max(customers - 1, 1) * (rows - 1) / max(rows - terms, 1)
 
 
-def _written_out(rows: Block) -> list[tuple[Floats, Outcome]]:
-    return [(rows.members @ rows.table, rows.outcome)]
-
-
 def _one_call(problem: Problem) -> tuple[Floats, Floats]:
-    designs, outcomes = zip(*problem.known.total(_written_out))
+    designs, outcomes = zip(*problem.known.total(lambda rows: [(rows.members @ rows.table, rows.outcome)]))
     x, free = np.vstack(designs), problem.free
     bad = np.concatenate([outcome.bad for outcome in outcomes]).astype(np.float64)
     errors: dict[str, Any] = {}

@@ -177,12 +177,10 @@ def _rejects(dossier: "Dossier") -> Iterator[Finding]:
 
 
 def review_findings(dossier: "Dossier") -> Findings:
-    checks = (_crosscheck, _repeated, _not_validated, _shared, _edited)
-    found = [finding for check in checks for finding in check(dossier)]
+    found: list[Finding] = []
+    for check in _crosscheck, _repeated, _not_validated, _shared, _edited:
+        found += check(dossier)
     found += card_findings(dossier.card, dossier.thresholds)
-    found += [
-        finding
-        for check in (_incumbent, _held_out, _groups, _rejects, _without_target)
-        for finding in check(dossier)
-    ]
+    for check in _incumbent, _held_out, _groups, _rejects, _without_target:
+        found += check(dossier)
     return Findings.ranked(found)
