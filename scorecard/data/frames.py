@@ -38,21 +38,18 @@ def as_table(rows: Rows) -> Any:
     )
 
 
-def _from_arrow(table: pa.Table) -> pd.DataFrame:
+def _from_arrow(table: pa.Table) -> Any:
     def plain(kind: pa.DataType) -> pa.DataType:
         return pa.large_string() if pa.types.is_string_view(kind) else kind
 
     def readable(field: pa.Field) -> pa.Field:
-        if pa.types.is_dictionary(field.type):
-            return field.with_type(
-                pa.dictionary(pa.int32(), plain(field.type.value_type), field.type.ordered)
-            )
-        return field.with_type(plain(field.type))
+        kind = field.type
+        if pa.types.is_dictionary(kind):
+            return field.with_type(pa.dictionary(pa.int32(), plain(kind.value_type), kind.ordered))
+        return field.with_type(plain(kind))
 
-    frame: pd.DataFrame = table.cast(pa.schema(map(readable, table.schema))).to_pandas(
-        types_mapper=pd.ArrowDtype
-    )
-    return frame
+    schema = pa.schema(map(readable, table.schema))
+    return table.cast(schema).to_pandas(types_mapper=pd.ArrowDtype)
 
 
 def as_frame(rows: Rows) -> pd.DataFrame:

@@ -232,22 +232,19 @@ class Target(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if states is None:
             states = self.states(frame)
         counted = is_among(states, among)
-        outcome = self._outcome(frame, states, counted)
-        if outcome.weight is not None:
-            counted &= outcome.weight > 0
-        return (outcome, None) if counted.all() else (outcome[counted], counted)
-
-    def _outcome(self, frame: pd.DataFrame, states: Integers, counted: Flags) -> Outcome:
         needed = counted
         if self.weight_columns and self.name in frame:  # Rows without a target often have no weight either.
             needed = counted & (states != State.NO_TARGET.value)
         sampling, frequency = read_weights(frame, self.weights, self.frequency, needed)
-        return Outcome(
+        outcome = Outcome(
             states == State.BAD.value,
             None if sampling is None else sampling / self.mean_weight,
             frequency,
             None if self.customer is None else customer_hashes(frame[self.customer]),
         )
+        if outcome.weight is not None:
+            counted &= outcome.weight > 0
+        return (outcome, None) if counted.all() else (outcome[counted], counted)
 
 
 def has_column(table: Any, name: str | None) -> bool:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import force_setattr
 
-from scorecard.blocks.arrays import Flags, Floats
+from scorecard.blocks.arrays import Flags
 from scorecard.data.categories import (
     OUTER_SPACES,
     WHOLE_WITH_POINT,
@@ -145,8 +145,10 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         numbers = numbers or NumberRule()
         values = as_printed(numbers_of(column, numbers))
         if self.has_range:
-            is_word = np.isin(values, list(numbers.stand_ins.values()))
-            met |= self._is_in_range(values) & ~is_word
+            inside = values >= (-np.inf if self.at_least is None else self.at_least)
+            if self.below is not None:
+                inside &= values < self.below
+            met |= inside & ~np.isin(values, list(numbers.stand_ins.values()))  # Words are in no range.
         if self.missing:
             met |= np.isnan(values)
         return met
@@ -164,11 +166,3 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         for level in np.flatnonzero(pc.invert(pc.string_is_ascii(texts))):
             is_wanted[level] = category_key(texts[level].as_py()) in wanted
         return np.asarray(is_wanted[levels.codes])
-
-    def _is_in_range(self, values: Floats) -> Flags:
-        inside = ~np.isnan(values)
-        if self.at_least is not None:
-            inside &= values >= self.at_least
-        if self.below is not None:
-            inside &= values < self.below
-        return np.asarray(inside)

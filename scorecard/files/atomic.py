@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -29,23 +29,22 @@ def holds_content(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def foreign_file(path: PathLike) -> OptionError:
-    """The error for a file in the way that may be the user's own work."""
-    return OptionError(
-        f"Writing {path} would overwrite a file that scorecard did not write, or that was edited since. "
-        "Remove it, or give another name."
-    )
-
-
-def require_own_office_file(path: PathLike) -> None:
-    """Refuse to replace a workbook or Word document that came from elsewhere, or was commented on."""
+def require_replaceable(path: PathLike, is_own: Callable[[Path], object]) -> None:
+    """Refuse a file in the way that may be the user's own work. An Office file is judged by its mark."""
     file = Path(path).expanduser()
-    if not holds_content(file):
-        return
+    if file.suffix.lower() in (".xlsx", ".docx"):
+        is_own = _is_marked
+    if holds_content(file) and not is_own(file):
+        raise OptionError(
+            f"Writing {path} would overwrite a file that scorecard did not write, or that was edited since. "
+            "Remove it, or give another name."
+        )
+
+
+def _is_marked(file: Path) -> bool:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
-        if {part.date_time for part in archive.infolist()} == {_OWN_DATE}:
-            return
-    raise foreign_file(path)
+        return {part.date_time for part in archive.infolist()} == {_OWN_DATE}
+    return False
 
 
 @contextmanager
@@ -88,7 +87,7 @@ def write_text(path: PathLike, text: str) -> Path:
 
 
 def write_marked(content: io.BytesIO, path: Path) -> None:
-    """Copy an Office file's parts, so that `require_own_office_file` knows it."""
+    """Copy an Office file's parts, with the mark by which it is known to be untouched."""
     with zipfile.ZipFile(content) as source, zipfile.ZipFile(path, "w") as copy:
         for part in source.infolist():
             dated = zipfile.ZipInfo(part.filename, _OWN_DATE)
@@ -101,7 +100,7 @@ def write_marked(content: io.BytesIO, path: Path) -> None:
 def write_office(path: PathLike, content: io.BytesIO, suffix: str) -> Path:
     """Write a workbook or Word document that was built in memory, and return where."""
     require_extension(path, [suffix])
-    require_own_office_file(path)
+    require_replaceable(path, _is_marked)
     with replacing(path) as scratch:
         write_marked(content, scratch)
     return Path(path)

@@ -12,11 +12,10 @@ from pathlib import Path
 from scorecard.errors import warn
 from scorecard.files.atomic import (
     PathLike,
-    foreign_file,
     holds_content,
     replacing,
     require_extension,
-    require_own_office_file,
+    require_replaceable,
     write_text,
 )
 
@@ -48,11 +47,7 @@ class TextFormat:
     def require_own(self, path: PathLike) -> None:
         """Refuse a wrong extension, and a file in the way that is no earlier result."""
         require_extension(path, self.suffixes)
-        file = Path(path).expanduser()
-        if file.suffix.lower() in (".xlsx", ".docx"):
-            require_own_office_file(path)
-        elif holds_content(file) and not re.search(self.mark, file.read_bytes()):
-            raise foreign_file(path)
+        require_replaceable(path, lambda file: re.search(self.mark, file.read_bytes()))
 
     def keep_if_edited(self, path: PathLike, successor: bytes = b"") -> None:
         """Copy a file that is about to go to the first free name of `name.1`, `name.2` and so on."""

@@ -59,9 +59,7 @@ def read_statistical(path: Path, suffix: str, encoding: str | None) -> pd.DataFr
         labels = about.variable_value_labels.get(name, {})
         if (dates := _dates(column, FORMATS[suffix], about.original_variable_types[name] or "")) is not None:
             frame[name] = dates
-        elif (
-            labels and column.dropna().isin(labels).all()
-        ):  # An income with a label for -9 is still a number.
+        elif labels and column.dropna().isin(labels).all():  # An income with a label for -9 stays a number.
             frame[name] = column.map(labels)
         elif name in about.missing_user_values:
             frame[name] = column.map(_number_or_code, na_action="ignore")

@@ -5,7 +5,7 @@ the sums of the rows above it.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,28 +38,20 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
         return False
     largest = [np.fmax.reduce(column) for column in columns]
     last = len(rows) - 1
-
-    def has_gap(row: int) -> bool:
-        return bool(rows.iloc[row].isna().any())
-
     with np.errstate(all="ignore"):
-        if found := _first_sum(has_gap, columns, largest):
+        if found := _first_sum(rows, columns, largest):
             start, row = found
             if (start, row) == (0, last):
                 return True
             raise _subtotal(rows, row, range(start, row))
         # A report may also put each sum above its group.
-        if found := _first_sum(
-            lambda row: has_gap(last - row), [column[::-1] for column in columns], largest
-        ):
+        if found := _first_sum(rows.iloc[::-1], [column[::-1] for column in columns], largest):
             start, row = found
             raise _subtotal(rows, last - row, range(last - row + 1, last - start + 1))
         return _calls_itself_total(rows, columns)
 
 
-def _first_sum(
-    has_gap: Callable[[int], bool], columns: Sequence[Floats], largest: list[float]
-) -> tuple[int, int] | None:
+def _first_sum(rows: pd.DataFrame, columns: Sequence[Floats], largest: list[float]) -> tuple[int, int] | None:
     """The start of the first group that surely ends with a row of its sums, and that row."""
     start, earlier_digits = 0, 0.0
     for _ in range(_MOST_GROUPS):
@@ -68,8 +60,8 @@ def _first_sum(
         if not ends:
             break
         for row in ends:
-            # A row of sums seldom fills every cell.
-            if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap(row) >= _SURE_DIGITS:
+            has_gap = rows.iloc[row].isna().any()  # A row of sums seldom fills every cell.
+            if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
                 return start, row
         start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
     return None

@@ -1,6 +1,5 @@
 """Writing a table so that no text in it runs as a spreadsheet formula."""
 
-import csv
 import io
 import math
 import re
@@ -20,14 +19,7 @@ import pyarrow.csv
 
 from scorecard.data.numbers import NumberRule, matches, parse_numbers
 from scorecard.errors import DataError, OptionError
-from scorecard.files.atomic import (
-    PathLike,
-    foreign_file,
-    holds_content,
-    replacing,
-    require_own_office_file,
-    write_marked,
-)
+from scorecard.files.atomic import PathLike, replacing, require_replaceable, write_marked
 from scorecard.files.cells import may_contain
 from scorecard.files.compression import DAMAGED, OPENERS, inner_suffix, open_bytes
 
@@ -46,10 +38,7 @@ def require_writable(path: PathLike, own_column: str | None = None) -> None:
             f"Cannot write {path}. End the name with .csv, .tsv, .parquet or .xlsx; "
             f"the first two may be followed by {', '.join(OPENERS)}."
         )
-    if name.suffix.lower() == ".xlsx":
-        require_own_office_file(path)
-    elif own_column and holds_content(name) and not re.fullmatch(own_column, _last_header(name)):
-        raise foreign_file(path)
+    require_replaceable(path, lambda file: not own_column or re.fullmatch(own_column, _last_header(file)))
 
 
 def _last_header(path: Path) -> str:
@@ -140,11 +129,10 @@ def _write_delimited(frames: Iterable[pd.DataFrame], path: Path, separator: str)
 
 
 def _header_line(frame: pd.DataFrame, separator: str) -> bytes:
-    header = io.StringIO()
-    csv.writer(header, delimiter=separator).writerow(
-        _disarmed(pa.array(_headers(frame), pa.large_string())).to_pylist()
-    )
-    return header.getvalue().removesuffix("\r\n").encode() + b"\n"
+    names = _disarmed(pa.array(_headers(frame), pa.large_string())).to_pylist()
+    # Only with both characters as the line's end are names that hold either one quoted.
+    line = pd.DataFrame(columns=names).to_csv(sep=separator, index=False, lineterminator="\r\n")
+    return line.removesuffix("\r\n").encode() + b"\n"
 
 
 def _printable(column: pd.Series) -> pa.Array:
