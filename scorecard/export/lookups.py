@@ -34,7 +34,9 @@ def lookups_of(
     card: Card, text: str | Iterable[str] | None = None, rename: Mapping[str, str] | None = None
 ) -> Lookups:
     """`text` and `rename` are as in `to_sql`."""
-    columns = _deployed_names(card, rename)
+    columns = {name: name for name in card.inputs} | checked_renames(rename, card.inputs)
+    if repeated := [column for column, uses in Counter(columns.values()).items() if uses > 1]:
+        raise OptionError(f"rename= gives two variables the name {repeated[0]!r}. Change one.")
     as_text = _text_numbers(card, text)
     variables = [
         _variable(card, feature, reasons, columns[feature.name], feature.name in as_text)
@@ -64,14 +66,6 @@ def checked_renames(rename: Mapping[str, str] | None, known: Iterable[str]) -> d
     for name in rename or {}:
         require_choice("variable", name, known)
     return dict(rename or {})
-
-
-def _deployed_names(card: Card, rename: Mapping[str, str] | None) -> dict[str, str]:
-    columns = {name: name for name in card.inputs} | checked_renames(rename, card.inputs)
-    repeated = [column for column, uses in Counter(columns.values()).items() if uses > 1]
-    if repeated:
-        raise OptionError(f"rename= gives two variables the name {repeated[0]!r}. Change one.")
-    return columns
 
 
 def _text_numbers(card: Card, text: str | Iterable[str] | None) -> set[str]:

@@ -76,26 +76,20 @@ def trial_rows(
 
 def trial_values(card: Card, lookups: Lookups) -> pd.DataFrame:
     """The trial rows as plain numbers, texts and None."""
-    columns = [
-        _TrialValues(
-            card, name, [each for each in (*lookups.variables, *lookups.rules) if each.column == name]
-        )
-        for name in card.inputs
-    ]
+    columns = [_TrialValues(card, name, lookups) for name in card.inputs]
     length = max((column.least_length for column in columns), default=1)
-    rows = pd.DataFrame(
-        {column.name: column.covering(length) for column in columns}, range(length), dtype=object
-    )
+    rows = pd.DataFrame({own.name: own.covering(length) for own in columns}, range(length), dtype=object)
     if card.grades or card.cutoff:
         return pd.concat([rows, _beside_limits(card, columns)], ignore_index=True)
     return rows
 
 
 class _TrialValues:
-    """The values to try in one column, which the `lookups` read: a variable's, those of rules, or both."""
+    """The values to try in one column, which a variable reads, or rules, or both."""
 
-    def __init__(self, card: Card, name: str, lookups: list[Lookup]) -> None:
+    def __init__(self, card: Card, name: str, exported: Lookups) -> None:
         self.name = name
+        lookups = [each for each in (*exported.variables, *exported.rules) if each.column == name]
         binning = card.feature(name).binning if name in card.names else None
         rules = lookups[1:] if binning else lookups
         self._values = [

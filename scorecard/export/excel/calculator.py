@@ -1,7 +1,7 @@
 """One applicant's block of live formulas: the results, then a line per variable and per decline rule."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,8 +12,6 @@ from scorecard.export.excel.lines import bin_formulas, bins_column, cell, effect
 from scorecard.export.excel.tables import CUTOFF_CELL, FIRST_ROW, REFER_CELL, LookupTables
 from scorecard.export.lookups import tie_breaks
 
-Style = Literal["score", "probability", "result", "number entry", "text entry", "plain"]
-
 _LABELS = {
     "score": "Score",
     "probability": "Probability of bad",
@@ -21,7 +19,10 @@ _LABELS = {
     "decision": "Decision",
     "rule": "Declined by rule",
 } | {f"reason_{rank}": f"Reason {rank}" for rank in range(1, MOST_REASONS + 1)}
-_STYLES: dict[str, Style] = {"score": "score", "probability": "probability"}
+_RESULT = {"bold": True, "align": "left"}
+_RESULTS = {"score": _RESULT | {"num_format": "0"}, "probability": _RESULT | {"num_format": "0.00%"}}
+_NUMBER_ENTRY = {"bg_color": "#FFF6CC", "border": 1, "border_color": "#D9D9D9", "align": "left"}
+_TEXT_ENTRY = _NUMBER_ENTRY | {"num_format": "@"}  # So that 007 stays 007.
 
 
 class SheetRow(NamedTuple):
@@ -32,7 +33,7 @@ class SheetRow(NamedTuple):
 
     cells: dict[str, Any]
     formulas: Mapping[str, str] = {}
-    style: Style = "plain"
+    style: Mapping[str, Any] = {}
 
 
 class _Rows(NamedTuple):
@@ -74,14 +75,10 @@ class Calculator:
             cells = {"variable": _LABELS[name], "value": expected}
             if with_expected:
                 cells |= {"bin": "expected", "points": expected}
-            lines.append(SheetRow(cells, {"value": formulas[name]}, _STYLES.get(name, "result")))
+            lines.append(SheetRow(cells, {"value": formulas[name]}, _RESULTS.get(name, _RESULT)))
         base = {"variable": "Base points", "points": card.base_points, "log_odds": card.base_log_odds}
-        return [
-            *lines,
-            SheetRow(base),
-            *self._entry_lines(applicant, rows),
-            *self._rule_lines(applicant, rows),
-        ]
+        lines.append(SheetRow(base))
+        return [*lines, *self._entry_lines(applicant, rows), *self._rule_lines(applicant, rows)]
 
     def _entry_lines(self, applicant: int, rows: _Rows) -> Iterator[SheetRow]:
         """The variables, and then the columns that only a rule reads."""
@@ -94,7 +91,7 @@ class Calculator:
                 cells["points"] = int(self._points[applicant, position])
                 cells["log_odds"] = float(self._shifts[applicant, position])
                 formulas = self._variable_formulas(position, rows.variables)
-            yield SheetRow(cells, formulas, "number entry" if name in numeric else "text entry")
+            yield SheetRow(cells, formulas, _NUMBER_ENTRY if name in numeric else _TEXT_ENTRY)
 
     def _variable_formulas(self, position: int, rows: range) -> dict[str, str]:
         located, row = self._tables.variables[position], rows[position]

@@ -1,8 +1,7 @@
 """The sheets that the workbook's formulas read: Bins, Values, Grades and Policy."""
 
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context, Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from scorecard.card.card import Card
 from scorecard.card.reasons import Method
@@ -23,8 +22,7 @@ SURE_DIGITS = 14
 """Spreadsheets may take numbers for equal that differ only after this many digits."""
 
 
-@dataclass(frozen=True)
-class Located:
+class Located(NamedTuple):
     """Where a lookup is: a row of Bins per branch from `first_bin` on, and its `value_rows` of Values."""
 
     lookup: Lookup

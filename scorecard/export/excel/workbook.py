@@ -10,10 +10,10 @@ import pandas as pd
 from scorecard.card.card import Card
 from scorecard.card.reasons import Method
 from scorecard.export.excel import tables
-from scorecard.export.excel.calculator import Calculator, Style
+from scorecard.export.excel.calculator import Calculator
 from scorecard.export.excel.lines import LINE_HEADERS, WORKING_COLUMNS
 from scorecard.export.lookups import fingerprints, lookups_of
-from scorecard.export.trial_rows import Value, trial_values
+from scorecard.export.trial_rows import trial_values
 from scorecard.files.atomic import PathLike, write_office
 from scorecard.files.writing import write_cell
 
@@ -29,16 +29,6 @@ _FORMATS |= dict.fromkeys(
     ("coef", "std_error", "woe", "log_odds", "odds_ratio", "odds_ratio_low", "odds_ratio_high"), "0.000"
 )
 _HEADING = {"bold": True, "bg_color": "#E8ECF1", "bottom": 1}
-_RESULT = {"bold": True, "align": "left"}
-_ENTRY = {"bg_color": "#FFF6CC", "border": 1, "border_color": "#D9D9D9", "align": "left"}
-_STYLES: dict[Style, dict[str, Any]] = {
-    "score": _RESULT | {"num_format": "0"},
-    "probability": _RESULT | {"num_format": "0.00%"},
-    "result": _RESULT,
-    "number entry": _ENTRY,
-    "text entry": _ENTRY | {"num_format": "@"},  # So that 007 stays 007.
-    "plain": {},
-}
 _NOTE = "Type in the yellow cells: plain numbers (83.7 for 83.7%), nothing for a gap. #N/A means refused."
 _CALCULATOR_HEADER_ROW = 3
 
@@ -72,8 +62,9 @@ def to_excel(card: Card, path: PathLike, *, method: Method = "average") -> Path:
     """
     import xlsxwriter
 
-    lookup_tables = tables.LookupTables(card, lookups_of(card), method)
-    applicants = _typed_trial_rows(card)
+    lookups = lookups_of(card)
+    lookup_tables = tables.LookupTables(card, lookups, method)
+    applicants = trial_values(card, lookups).apply(_as_typed)
     calculator = Calculator(card, lookup_tables, applicants, method)
     points = card.table()[_POINTS_COLUMNS].itertuples(index=False)
     content = io.BytesIO()
@@ -91,14 +82,10 @@ def to_excel(card: Card, path: PathLike, *, method: Method = "average") -> Path:
     return write_office(path, content, ".xlsx")
 
 
-def _typed_trial_rows(card: Card) -> pd.DataFrame:
-    """The trial rows as cells would hold them."""
-
-    def typed(value: Value) -> Value:
-        return float(f"{value:.{tables.SURE_DIGITS}g}") if isinstance(value, float) else value
-
-    values = trial_values(card, lookups_of(card))
-    return pd.DataFrame({name: list(map(typed, values[name])) for name in values}, values.index, dtype=object)
+def _as_typed(values: pd.Series) -> pd.Series:
+    """As cells would hold them."""
+    typed = [float(f"{own:.{tables.SURE_DIGITS}g}") if isinstance(own, float) else own for own in values]
+    return pd.Series(typed, values.index, dtype=object)
 
 
 class _Book:
@@ -134,13 +121,12 @@ class _Book:
         sheet.set_column(WORKING_COLUMNS, None, None, {"hidden": True})
         sheet.write_string(0, 0, self._title, add_format({"bold": True, "font_size": 14}))
         sheet.write_string(1, 0, _NOTE)
-        styles = {style: add_format(properties) for style, properties in _STYLES.items()}
         top = _CALCULATOR_HEADER_ROW + 1
         for applicant in range(applicants):
             lines = calculator.block(applicant, top + 1, with_expected)  # Formulas count rows from 1.
             for row, line in enumerate(lines, start=top):
                 for column, header in enumerate(LINE_HEADERS):
-                    style = styles[line.style] if header == "value" else None
+                    style = add_format(line.style) if header == "value" else None
                     if formula := line.formulas.get(header):  # An empty result makes any program calculate.
                         sheet.write_formula(row, column, "=" + formula, style, line.cells.get(header, ""))
                     elif header in line.cells:

@@ -10,7 +10,6 @@ from scorecard.errors import OptionError, listed, warn
 from scorecard.export.branches import Branch, Lookup
 from scorecard.export.lookups import fingerprints, lookups_of, policy_results, tie_breaks
 from scorecard.export.naming import Names
-from scorecard.export.pmml import reasons
 from scorecard.export.pmml.elements import (
     DerivedFields,
     Operand,
@@ -24,7 +23,7 @@ from scorecard.export.pmml.elements import (
     typed,
 )
 from scorecard.export.pmml.inputs import Input
-from scorecard.export.pmml.reasons import ReasonOutputs
+from scorecard.export.pmml.reasons import RESULTS, ReasonOutputs
 
 
 def to_pmml(
@@ -64,7 +63,7 @@ def to_pmml(
     True
     """
     lookups = lookups_of(card, text, rename)
-    results = ["score", "probability", *policy_results(card), *reasons.RESULTS]
+    results = ["score", "probability", *policy_results(card), *RESULTS]
     for name in sorted(set(lookups.columns) & set(results)):
         raise OptionError(
             f"The PMML has its own field {name!r}. Give the variable another name there: "

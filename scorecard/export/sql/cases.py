@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from scorecard.card.feature import POINTS_LIMIT, Slope
-from scorecard.export.branches import Branch, Lookup
+from scorecard.export.branches import Branch
 from scorecard.export.sql import layout, literals
-from scorecard.export.sql.stages import Stages
 from scorecard.export.sql.whens import When, Whens
 
 Result = Callable[[Branch], str]
@@ -17,11 +16,7 @@ _LARGEST = 1e100
 
 
 class Case(Whens):
-    """The CASE of a lookup's tests, whose points go in the column `name`."""
-
-    def __init__(self, lookup: Lookup, stages: Stages, wanted_name: str) -> None:
-        super().__init__(lookup, stages)
-        self.name = stages.new_name(wanted_name)
+    """The CASE of a lookup's tests."""
 
     @property
     def may_refuse(self) -> bool:

@@ -130,17 +130,12 @@ class _Query:
         score = Field(self._score, total, "The base points, and each variable's.")
         shifts, log_odds = self._log_odds_fields()
         from_inputs: list[Item] = [self._passed, *self._add_inputs(), *self._tables(), shifts]
-        from_points: list[Item] = [["*"], score, log_odds]
-        made = self._assessment()
-        if prefixes:
-            reasons = ReasonStages(stages, self._card, method, self._variables, prefixes)
-            stages.add("card_points", [*from_inputs, *reasons.from_inputs], once=True)
-            stages.add("card_scores", [*from_points, *reasons.from_points])
-            reasons.add_ranking()
-            made |= reasons.results(self._score)
-        else:
-            stages.add("card_points", from_inputs)
-            stages.add("card_scores", from_points)
+        reasons = ReasonStages(stages, self._card, method, self._variables, prefixes)
+        stages.add("card_points", [*from_inputs, *reasons.from_inputs], once=bool(prefixes))
+        stages.add("card_scores", [["*"], score, log_odds, *reasons.from_points])
+        reasons.add_ranking()
+        made = results.assessment(self._engine, self._card, self._score, self._log_odds, self._rules)
+        made |= reasons.results(self._score)
         fields = [Field(stages.own_name(name), expression) for name, expression in made.items()]
         problem = Field(stages.own_name("problem"), results.problem(self._engine, self._cases))
         return self._heading() + stages.finish([[*self._passed, self._score], *fields, points, problem])
@@ -183,14 +178,3 @@ class _Query:
         note = "Only for the probability: the same bins in log-odds, which the points are rounded from."
         whole = Field(self._log_odds, layout.total(by_points, layout.NEW_LINE))
         return Field(part, layout.total(by_tests, layout.NEW_LINE), note), whole
-
-    def _assessment(self) -> dict[str, str]:
-        card = self._card
-        made = {"probability": results.probability(card, self._log_odds)}
-        if card.grades:
-            made["grade"] = results.grade(self._engine, card, self._log_odds)
-        if card.cutoff:
-            made["decision"] = results.decision(card.cutoff, self._score, self._rules)
-        if card.rules:
-            made["rule"] = results.first_rule(self._engine, self._score, self._rules)
-        return made

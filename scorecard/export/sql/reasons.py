@@ -39,7 +39,7 @@ def _can_be_reason(branch: Branch, baseline: float) -> bool:
 
 
 class ReasonStages:
-    """`prefixes` are keys of `WORDINGS`. Some fields are made `from_inputs`, and some `from_points`."""
+    """`prefixes` are any keys of `WORDINGS`. Some fields are made `from_inputs`, and some `from_points`."""
 
     def __init__(
         self, stages: Stages, card: Card, method: Method, variables: list[Case], prefixes: Sequence[str]
@@ -58,7 +58,7 @@ class ReasonStages:
                 wordings={own: stages.new_name(f"{own}_for_{case.lookup.column}") for own in prefixes},
             )
             for case, baseline, tie_break in zip(variables, card.baseline(method), tie_breaks(card))
-            if any(_can_be_reason(branch, baseline) for branch in case.lookup.branches)
+            if prefixes and any(_can_be_reason(branch, baseline) for branch in case.lookup.branches)
         ]
         self.from_inputs: list[Field] = []
         self.from_points: list[Field] = []

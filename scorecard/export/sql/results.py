@@ -10,13 +10,23 @@ _LOG_ODDS_LIMIT = 700
 """Some engines raise an error where EXP leaves the range of a double."""
 
 
-def probability(card: Card, log_odds: str) -> str:
-    if any(feature.slope and not feature.slope.stops for feature in card.features):
-        log_odds = layout.held(log_odds, str(_LOG_ODDS_LIMIT))
-    return f"1 / (1 + EXP(-{log_odds}))"
+def assessment(engine: Engine, card: Card, score: str, log_odds: str, rules: list[Case]) -> dict[str, str]:
+    """The probability, and what the card's grades and policy add, each by its name."""
+    is_unbounded = any(feature.slope and not feature.slope.stops for feature in card.features)
+    held = layout.held(log_odds, str(_LOG_ODDS_LIMIT)) if is_unbounded else log_odds
+    made = {"probability": f"1 / (1 + EXP(-{held}))"}
+    if card.grades:
+        made["grade"] = _grade(engine, card, log_odds)
+    unknown = " OR ".join(f"{column} IS NULL" for column in (score, *(rule.name for rule in rules)))
+    met = [(f"{rule.name} = 1", literals.text(engine, rule.lookup.name)) for rule in rules]
+    if card.cutoff:
+        made["decision"] = _decision(card.cutoff, score, unknown, rules)
+    if rules:
+        made["rule"] = layout.case([(unknown, "NULL"), *met])
+    return made
 
 
-def grade(engine: Engine, card: Card, log_odds: str) -> str:
+def _grade(engine: Engine, card: Card, log_odds: str) -> str:
     lines = []
     for step in card.grades:
         test = "IS NOT NULL" if step.highest == 1 else f"<= {literals.double(engine, step.log_odds_limit)}"
@@ -25,23 +35,14 @@ def grade(engine: Engine, card: Card, log_odds: str) -> str:
     return layout.NEW_LINE.join(["CASE", *lines, "END"])
 
 
-def decision(cutoff: Cutoff, score: str, rules: list[Case]) -> str:
-    choices = [(_is_unknown(score, rules), "NULL")]
+def _decision(cutoff: Cutoff, score: str, unknown: str, rules: list[Case]) -> str:
+    choices = [(unknown, "NULL")]
     choices += [(f"{rule.name} = 1", "'decline'") for rule in rules]
     choices.append((f"{score} >= {cutoff.score}", "'approve'"))
     if cutoff.refer is not None:
         choices.append((f"{score} >= {cutoff.refer}", "'refer'"))
     lines = [f"  WHEN {test} THEN {result}" for test, result in choices]
     return layout.NEW_LINE.join(["CASE", *lines, "  ELSE 'decline'", "END"])
-
-
-def first_rule(engine: Engine, score: str, rules: list[Case]) -> str:
-    names = [(f"{rule.name} = 1", literals.text(engine, rule.lookup.name)) for rule in rules]
-    return layout.case([(_is_unknown(score, rules), "NULL"), *names])
-
-
-def _is_unknown(score: str, rules: list[Case]) -> str:
-    return " OR ".join(f"{column} IS NULL" for column in (score, *(rule.name for rule in rules)))
 
 
 def problem(engine: Engine, cases: list[Case]) -> str:

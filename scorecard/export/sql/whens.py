@@ -40,7 +40,7 @@ class When(NamedTuple):
 class Whens:
     """The `tests` in order and what holds `otherwise`, with the `inputs` that they read."""
 
-    def __init__(self, lookup: Lookup, stages: Stages) -> None:
+    def __init__(self, lookup: Lookup, stages: Stages, wanted_name: str) -> None:
         self.lookup = lookup
         self.inputs: list[InputStep] = []
         self.notes: set[str] = set()
@@ -55,6 +55,7 @@ class Whens:
             self.tests = self._text_number_whens(lookup.number_rule)
         else:
             self.tests = self._number_whens()
+        self.name = stages.new_name(wanted_name)  # Of the column of points.
 
     def _add_input(self, depth: int, role: str, expression: str, is_rare: bool = False) -> str:
         name = self._stages.new_name(f"{role}_{self.lookup.column}")
