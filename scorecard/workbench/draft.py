@@ -154,40 +154,37 @@ class Draft:
 
     def split(self, variable: str, at: Code, reason: str = "") -> "Draft":
         """Add a cut, so that a bin begins `at` this number or ordered category."""
-        manual = self._manual(variable)
-        cuts = Cuts(manual)
+        cuts = Cuts(self._binning(variable), self.recipe)
         cut = cuts.new(at)
         return self._rebinned(
-            manual, cuts.as_option([*cuts.present, cut]), f"split at {cuts.words(cut)}", reason
+            cuts, cuts.as_option([*cuts.present, cut]), f"split at {cuts.words(cut)}", reason
         )
 
     def move_cut(self, variable: str, cut: Code, to: Code, reason: str = "") -> "Draft":
         """Move the `cut` `to` another value. Gaps, codes and the reference stay with their bins."""
-        manual = self._manual(variable)
-        cuts = Cuts(manual)
+        cuts = Cuts(self._binning(variable), self.recipe)
         old, new = cuts.place(cut), cuts.new(to)
         if old not in cuts.present:
             hint = suggestion(cut, map(cuts.words, cuts.present))
-            raise OptionError(f"Variable {manual.name!r} has no cut at {cut!r}. {hint}")
+            raise OptionError(f"Variable {cuts.name!r} has no cut at {cut!r}. {hint}")
         placed = sorted(new if each == old else each for each in cuts.present)
         upper = cuts.present.index(old) + 1
         if placed.index(new) + 1 != upper:
             raise OptionError(
-                f"The cut of {manual.name!r} at {cut!r} cannot pass another. Remove that one first."
+                f"The cut of {cuts.name!r} at {cut!r} cannot pass another. Remove that one first."
             )
-        moved = {upper - 1: manual.anchor(upper - 1), upper: cuts.value(new)}
+        moved = {upper - 1: cuts.anchor(upper - 1), upper: cuts.value(new)}
         change = f"cut moved from {cuts.words(old)} to {cuts.words(new)}"
-        return self._rebinned(manual, cuts.as_option(placed), change, reason, moved)
+        return self._rebinned(cuts, cuts.as_option(placed), change, reason, moved)
 
     def set_cuts(self, variable: str, cuts: Iterable[Code], reason: str = "") -> "Draft":
         """Replace all `cuts`: the numbers or ordered categories at which the second and later bins begin."""
-        manual = self._manual(variable)
-        scale = Cuts(manual)
+        scale = Cuts(self._binning(variable), self.recipe)
         placed = [place for place in map(scale.place, cuts) if not math.isinf(place)]
         if placed != sorted(set(placed)):
-            raise OptionError(f"The cuts for {manual.name!r} must be in ascending order, each given once.")
+            raise OptionError(f"The cuts for {scale.name!r} must be in ascending order, each given once.")
         change = f"cuts set to {', '.join(map(scale.words, placed)) or 'none'}"
-        return self._rebinned(manual, scale.as_option(placed), change, reason)
+        return self._rebinned(scale, scale.as_option(placed), change, reason)
 
     def merge(self, variable: str, first: Code, second: Code, reason: str = "") -> "Draft":
         """Make one bin of the bins `first` and `second`. Ranges must be neighbours."""
@@ -258,9 +255,8 @@ class Draft:
     def separate(self, variable: str, what: Code, reason: str = "") -> "Draft":
         """Give `what`, which is `"missing"` or a special code or its name, a bin of its own again."""
         manual = self._manual(variable)
-        return self._joined(
-            manual, [manual.extra_named(what)], None, f"gave {category_text(what)} its own bin", reason
-        )
+        change = f"gave {category_text(what)} its own bin"
+        return self._joined(manual, [manual.extra_named(what)], None, change, reason)
 
     def set_reference(self, variable: str, bin: Code, reason: str = "") -> "Draft":
         """Choose the `bin` that odds ratios are against."""

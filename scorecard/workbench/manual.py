@@ -145,17 +145,16 @@ class ManualBins:
         }
 
 
-class Cuts:
+class Cuts(ManualBins):
     """Cuts as numbers. For ordered categories a cut is the position of the category that begins a bin."""
 
-    def __init__(self, manual: ManualBins) -> None:
-        self.binning = manual.binning
-        self.name = manual.name
-        if self.binning.kind == "nominal":
+    def __init__(self, binning: Binning, recipe: Recipe) -> None:
+        super().__init__(binning, recipe)
+        if binning.kind == "nominal":
             raise OptionError(f"Variable {self.name!r} holds categories, so it has no cuts. Use regroup.")
-        groups = manual.groups()
+        groups = self.groups()
         self.order = [category for group in groups for category in group]
-        self.present: list[float] = [*self.binning.cuts, *accumulate(map(len, groups[:-1]))]
+        self.present: list[float] = [*binning.cuts, *accumulate(map(len, groups[:-1]))]
 
     def place(self, value: Code) -> float:
         if self.binning.rule is None:

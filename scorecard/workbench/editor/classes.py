@@ -12,11 +12,12 @@ from scorecard.binning.bins import Bin, Binning, range_bins
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
-from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, category_text, natural_key
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, natural_key
 from scorecard.data.dates import is_date
 from scorecard.data.frames import Rows, select
 from scorecard.errors import DataError
 from scorecard.fitting.fitter import Look
+from scorecard.population.periods import text_counts
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
 from scorecard.workbench.counting import bin_tallies, by_period
@@ -33,10 +34,9 @@ def date_columns(card: Card, rows: Rows) -> list[str]:
     head = select(rows, names).head(_ROWS_TO_TELL_DATES)
 
     def holds_dates(name: str) -> bool:
-        if head[name].dtype.kind != "M":
-            texts = {category_text(value) for value in head[name].unique()} - {""}
-            if not texts or not all(map(is_date, texts)):
-                return False
+        texts = text_counts(name, head).keys() - {""}
+        if not texts or not all(map(is_date, texts)):
+            return False
         try:
             periods_in(Sample.of(card, rows), name)
         except DataError:
@@ -71,13 +71,10 @@ def drawn_classes(manual: ManualBins, look: Look) -> Binning:
             Bin("category", other=True) if name == OTHER else Bin("category", values=(name,))
             for name in names
         ]
-    extras = sorted(
-        (extra for bin in binning.bins[:-1] for extra in manual.extras(bin)),
-        key=lambda e: (e == GAPS, str(e)),
-    )
-    apart = [
-        Bin("missing", missing=True) if extra == GAPS else Bin("special", values=(extra,)) for extra in extras
-    ]
+    extras = [extra for bin in binning.bins[:-1] for extra in manual.extras(bin)]
+    apart = [Bin("special", values=(code,)) for code in sorted(extras, key=str) if code != GAPS]
+    if GAPS in extras:
+        apart.append(Bin("missing", missing=True))
     return replace(binning, bins=(*ordinary, *apart, binning.bins[-1]), trend="none", searched=False)
 
 
@@ -101,15 +98,10 @@ class ClassCounts(NamedTuple):
     held_out: Tally
     periods: dict[str, Tally]
 
-    def without(self, part: Tally) -> Tally:
-        """All the loans but these."""
-        return Tally(np.maximum(self.whole.sums - part.sums, 0))
-
     def grouped(self, bin_of_class: Integers, bins: int) -> "ClassCounts":
         periods = {label: tally.grouped(bin_of_class, bins) for label, tally in self.periods.items()}
-        return ClassCounts(
-            self.whole.grouped(bin_of_class, bins), self.held_out.grouped(bin_of_class, bins), periods
-        )
+        whole, held_out = (tally.grouped(bin_of_class, bins) for tally in (self.whole, self.held_out))
+        return ClassCounts(whole, held_out, periods)
 
 
 class ClassCounter:

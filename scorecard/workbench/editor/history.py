@@ -79,22 +79,16 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-class Journal:
-    """The file that holds a history. It is named for the rows and the first recipe, which resume it."""
+def read_history(path: Path) -> History | None:
+    if not path.is_file():
+        return None
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=History)
+    except (OSError, msgspec.DecodeError) as error:
+        raise ScorecardError(
+            f"Cannot read the earlier edits in {path}: {error}. Move that file away to start afresh."
+        ) from error
 
-    def __init__(self, folder: Path, start: Recipe, rows_fingerprint: str) -> None:
-        name = digest((rows_fingerprint + start.to_toml()).encode())[:12]
-        self.path = folder / f"edits-{name}.json"
 
-    def read(self) -> History | None:
-        if not self.path.is_file():
-            return None
-        try:
-            return msgspec.json.decode(self.path.read_bytes(), type=History)
-        except (OSError, msgspec.DecodeError) as error:
-            raise ScorecardError(
-                f"Cannot read the earlier edits in {self.path}: {error}. Move that file away to start afresh."
-            ) from error
-
-    def write(self, history: History) -> None:
-        write_text(self.path, msgspec.json.format(msgspec.json.encode(history), indent=1).decode() + "\n")
+def write_history(path: Path, history: History) -> None:
+    write_text(path, msgspec.json.format(msgspec.json.encode(history), indent=1).decode() + "\n")

@@ -22,7 +22,7 @@ from scorecard.workbench.editor import views
 from scorecard.workbench.editor.classes import ClassCounter, date_columns
 from scorecard.workbench.editor.drift import Drift
 from scorecard.workbench.editor.fits import InnerSplit, WarnedCard, collected_warnings, recent_fits
-from scorecard.workbench.editor.history import History, Journal, digest
+from scorecard.workbench.editor.history import History, digest, read_history, write_history
 from scorecard.workbench.editor.messages import Message, Request
 from scorecard.workbench.editor.saving import Savers, save_files
 from scorecard.workbench.editor.views import View
@@ -62,8 +62,9 @@ class Session:
         self._fit = recent_fits(self._fitter)
         self._first = self._fit(self._start).card
         self._inner = InnerSplit(self._rows, self._first)
-        self._journal = Journal(self._folder, self._start, self._first.development.fingerprint)
-        self._history = self._journal.read() or History()
+        origin = self._first.development.fingerprint + self._start.to_toml()
+        self._journal = self._folder / f"edits-{digest(origin.encode())[:12]}.json"
+        self._history = read_history(self._journal) or History()
         named = [] if period is None else [str(find_columns(self._rows.columns, [period])[0])]
         resumed = filter(None, [self._history.period])
         self._period_choices = list(dict.fromkeys([*named, *resumed, *date_columns(self._first, self._rows)]))
@@ -191,13 +192,13 @@ class Session:
     def _commit(self, history: History) -> None:
         """A change counts only once its recipe has been fitted and it is on disk."""
         self._fit(history.recipe(self._start))
-        self._journal.write(history)
+        write_history(self._journal, history)
         self._history = history
         self.notices = []
 
     def _follow_journal(self) -> None:
         """Another editor on the same card may have written to it since."""
-        self._history = self._journal.read() or self._history
+        self._history = read_history(self._journal) or self._history
 
     def _show_periods(self, column: str | None) -> None:
         self._counter = ClassCounter(self._rows, self._first, self._inner, column)
@@ -206,7 +207,7 @@ class Session:
     def _opening_notices(self) -> list[str]:
         notices = []
         if changes := self._history.position:
-            notices.append(f"Resumed {counted(changes, 'change')} from {self._journal.path}.")
+            notices.append(f"Resumed {counted(changes, 'change')} from {self._journal}.")
         if self._opened and self._opened.anchor:
             notices.append(_RECALIBRATED)
         elif self._opened and self._opened.fingerprint != self._first.fingerprint:

@@ -122,7 +122,8 @@ def card_view(fit: WarnedCard, start: Card, limits: Thresholds) -> View:
 def _bin_views(manual: ManualBins, counts: ClassCounts, unit: str) -> list[View]:
     binning = manual.binning
     words = binning.words(unit)
-    whole, held_out, others = map(_rates, (counts.whole, counts.held_out, counts.without(counts.held_out)))
+    rest = Tally(np.maximum(counts.whole.sums - counts.held_out.sums, 0))
+    whole, held_out, others = map(_rates, (counts.whole, counts.held_out, rest))
     periods = list(map(_rates, counts.periods.values()))
     woe = np.where(counts.whole.rows > 0, weight_of_evidence(counts.whole), np.nan).tolist()
     return [
