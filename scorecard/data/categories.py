@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 
 import numpy as np
@@ -46,6 +47,14 @@ def category_key(value: object) -> str:
     """
     key = unicodedata.normalize("NFC", category_text(value).lower())
     return TRUTH_KEYS.get(key, key)
+
+
+def stated_values(stated: object) -> tuple[str, ...]:
+    """An option that takes one value or several, as distinct texts."""
+    if stated is None:
+        return ()
+    values = stated if isinstance(stated, Iterable) and not isinstance(stated, str) else [stated]
+    return tuple({category_key(value): category_text(value) for value in values}.values())
 
 
 def key_spellings(key: str) -> list[str]:

@@ -14,10 +14,10 @@ from scorecard.binning.values import NumberValues, Values
 from scorecard.blocks.threads import in_threads
 from scorecard.card.recipe import Recipe
 from scorecard.data.columns import Column, as_printed, with_levels
-from scorecard.data.declaration import find_target
 from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions, select
 from scorecard.data.outcome import Target
 from scorecard.errors import DataError, warn
+from scorecard.fitting.declaration import find_target
 from scorecard.fitting.interpretation.reading import Interpretation, interpret
 from scorecard.fitting.interpretation.statement import Statement
 from scorecard.fitting.naming import candidate_names, with_data_names

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.blocks.arrays import Floats, Integers
-from scorecard.data.categories import category_key
-from scorecard.data.declaration import stated_values
+from scorecard.data.categories import category_key, stated_values
 from scorecard.data.frames import Rows, select
 from scorecard.errors import OptionError
 from scorecard.population.history import Coding, Reduced, reduce_history

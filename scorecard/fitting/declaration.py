@@ -1,47 +1,26 @@
 """From the options that declare a population, and one count of the table, to its `Target`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from itertools import combinations
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key, category_text
+from scorecard.card.recipe import Recipe
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key, stated_values
 from scorecard.data.frames import Rows, partitions
 from scorecard.data.outcome import Group, Outcome, State, Target, coded_texts, read_weights, with_exclusions
-from scorecard.data.rules import Rule
 from scorecard.errors import DataError, OptionError, listed, warn
+from scorecard.text import counted
 
-GROUPS = ("rejected", "indeterminate", "good", "bad")
+_GROUPS = ("rejected", "indeterminate", "good", "bad")
 """The steps of the waterfall that follow the exclusions."""
 _MOST_VALUES_SHOWN = 12
-
-
-class Declaration(Protocol):
-    """The options of a recipe that declare the population."""
-
-    @property
-    def target(self) -> str: ...
-    @property
-    def bad(self) -> object: ...
-    @property
-    def good(self) -> object: ...
-    @property
-    def rejected(self) -> object: ...
-    @property
-    def exclusions(self) -> Sequence[Rule]: ...
-    @property
-    def customer(self) -> str | None: ...
-    @property
-    def weights(self) -> str | None: ...
-    @property
-    def frequency(self) -> str | None: ...
 
 
 @dataclass(frozen=True)
@@ -58,9 +37,9 @@ class _Count:
         return _Count(self.rows + other.rows, self.loans + other.loans, self.weight + other.weight, first_row)
 
 
-def find_target(rows: Rows, options: Declaration) -> Target:
+def find_target(rows: Rows, recipe: Recipe) -> Target:
     """The population that the options declare, counted in one pass over the rows."""
-    declared = _declared(options)
+    declared = _declared(recipe)
     by_value, by_exclusion = partitions(rows, declared.columns).total(partial(_counts, declared))
     _refuse_empty(declared, by_value, by_exclusion)
     values = _by_spelling(by_value)
@@ -69,37 +48,29 @@ def find_target(rows: Rows, options: Declaration) -> Target:
     return _counted(target, by_value, values, by_exclusion)
 
 
-def stated_values(stated: object) -> tuple[str, ...]:
-    """An option that takes one value or several, as distinct texts."""
-    if stated is None:
-        return ()
-    values = stated if isinstance(stated, Iterable) and not isinstance(stated, str) else [stated]
-    return tuple({category_key(value): category_text(value) for value in values}.values())
-
-
-def _declared(options: Declaration) -> Target:
+def _declared(recipe: Recipe) -> Target:
     """The target as the options have it, before the rows have filled in what they leave out."""
-    named = {option: stated_values(getattr(options, option)) for option in ("bad", "good", "rejected")}
+    named = {option: stated_values(getattr(recipe, option)) for option in ("bad", "good", "rejected")}
     for first, second in combinations(named, 2):
         keys = set(map(category_key, named[second]))
         if both := [value for value in named[first] if category_key(value) in keys]:
             raise OptionError(f"Both {first}= and {second}= name {listed(both)}. Take it out of one.")
     if "" in named["bad"] + named["good"]:
         raise OptionError("An empty target is no outcome. Fill it in, or name it in rejected= alone.")
-    names = [*(rule.name for rule in options.exclusions), *GROUPS]
+    names = [*(rule.name for rule in recipe.exclusions), *_GROUPS]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise OptionError(f"Two steps of the population would be called {repeated[0]!r}. Rename the rule.")
-    if options.customer == options.target:
-        raise OptionError(f"The target {options.target!r} cannot be the customer too. Name another column.")
+    if recipe.customer == recipe.target:
+        raise OptionError(f"The target {recipe.target!r} cannot be the customer too. Name another column.")
     return Target(
-        options.target,
+        recipe.target,
         named["bad"],
         named["good"],
-        options.weights,
-        options.frequency,
+        recipe.weights,
+        recipe.frequency,
         rejected=named["rejected"],
-        exclusions=tuple(options.exclusions),
-        customer=options.customer,
+        exclusions=tuple(recipe.exclusions),
+        customer=recipe.customer,
         has_indeterminate=bool(named["good"]),
     )
 
@@ -163,9 +134,8 @@ def _described(values: dict[str, _Count]) -> str:
     """Each value with its rows and its first row."""
 
     def words(text: str, count: _Count) -> str:
-        rows = "1 row" if count.rows == 1 else f"{count.rows:,} rows"
         first = "" if count.first_row is None else f", first in row {count.first_row}"
-        return f"{text!r} ({rows}{first})"
+        return f"{text!r} ({counted(count.rows, 'row')}{first})"
 
     commonest = sorted(values, key=lambda text: (values[text].first_row is None, -values[text].rows))
     shown = ", ".join(words(text, values[text]) for text in sorted(commonest[:_MOST_VALUES_SHOWN]))
