@@ -334,3 +334,19 @@ def test_the_saved_review_is_known_to_be_untouched(open_session):
     page = (open_session().save() / "review.html").read_bytes()
     assert is_sealed(page)
     assert not is_sealed(page.replace(b"Verdict", b"Opinion"))
+
+
+def test_a_customers_repeated_rows_do_not_narrow_a_bins_interval(open_client, book):
+    def widths(rows, **options):
+        card = sc.fit(rows, "bad", variables=["age"], keep=["age"], bins={"age": [40]}, **options)
+        bins = open_client(card, rows).show("age")["bins"]
+        return [each["bad_rate_high"] - each["bad_rate_low"] for each in bins]
+
+    once = book[["age", "bad"]].assign(customer=book.index)
+    repeated = once.loc[once.index.repeat(4)].reset_index(drop=True)
+    assert widths(repeated, customer="customer") == pytest.approx(widths(once), rel=0.1)
+
+
+def test_a_date_of_birth_is_not_offered_as_the_period(open_client, book):
+    rows = book[["income", "month", "bad"]].assign(birth_date=book["month"].str.replace("2024", "1980"))
+    assert open_client(sc.fit(rows, "bad"), rows).view["period_choices"] == ["month"]

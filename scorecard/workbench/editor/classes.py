@@ -15,8 +15,10 @@ from scorecard.card.card import Card
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, natural_key
 from scorecard.data.dates import is_date
 from scorecard.data.frames import Rows, select
+from scorecard.data.names import is_age
 from scorecard.errors import DataError
 from scorecard.fitting.fitter import Look
+from scorecard.metrics.calibration import customer_effect
 from scorecard.population.periods import text_counts
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
@@ -29,7 +31,7 @@ _ROWS_TO_TELL_DATES = 200
 
 
 def date_columns(card: Card, rows: Rows) -> list[str]:
-    """The columns outside the card that can be divided into periods as dates."""
+    """The columns outside the card that can be divided into periods as dates, but for dates of birth."""
     names = [candidate.name for candidate in card.candidates if candidate.rule in ("date", "excluded")]
     head = select(rows, names).head(_ROWS_TO_TELL_DATES)
 
@@ -43,7 +45,7 @@ def date_columns(card: Card, rows: Rows) -> list[str]:
             return False
         return True
 
-    return list(filter(holds_dates, names))
+    return [name for name in names if not is_age(name) and holds_dates(name)]
 
 
 def _discreet_cuts(look: Look) -> list[float]:
@@ -110,6 +112,7 @@ class ClassCounter:
     def __init__(self, rows: Rows, card: Card, inner: InnerSplit, period: str | None) -> None:
         self.period = period
         self._loans = Sample.of(card, rows, oversampled=False)
+        self.effect = customer_effect(self._loans.risks()) if card.target.customer else 1.0
         self._inner = inner
         self._periods = None if period is None else periods_in(self._loans, period)
         self.of = lru_cache(_REMEMBERED_VARIABLES)(self._count)

@@ -16,8 +16,8 @@ from scorecard.card.recipe import Recipe
 from scorecard.data.categories import OTHER, category_text
 from scorecard.fitting.fitter import Look
 from scorecard.logistic.loss import sigmoid
-from scorecard.metrics.calibration import jeffreys_interval
-from scorecard.metrics.risks import effective_rows, ratio
+from scorecard.metrics.calibration import bad_rate_intervals
+from scorecard.metrics.risks import ratio
 from scorecard.review.findings.card_checks import card_findings
 from scorecard.review.findings.records import SEVERITY_WORDS, Finding, Findings, Thresholds
 from scorecard.text import p_value, plain
@@ -69,17 +69,15 @@ def _candidate_views(card: Card, start: Card, findings: list[View]) -> list[View
     ]
 
 
-def _rates(tally: Tally) -> list[View]:
-    """Per class: its sums, and its bad rate with a 95% interval."""
-    low, high = np.array(list(map(jeffreys_interval, tally.bad_rate, effective_rows(tally)))).T
+def _rates(tally: Tally, effect: float) -> list[View]:
+    """Per class: its sums, and its bad rate with a 95% interval that allows for customers' `effect`."""
     columns = {
         "rows": tally.rows,
         "count": tally.count,
         "bads": tally.bads,
         "share": ratio(tally.count, tally.count.sum()),
         "bad_rate": tally.bad_rate,
-        "bad_rate_low": low,
-        "bad_rate_high": high,
+        **bad_rate_intervals(tally, effect),
     }
     return [dict(zip(columns, row)) for row in np.column_stack(list(columns.values())).tolist()]
 
@@ -119,12 +117,12 @@ def card_view(fit: WarnedCard, start: Card, limits: Thresholds) -> View:
     }
 
 
-def _bin_views(manual: ManualBins, counts: ClassCounts, unit: str) -> list[View]:
+def _bin_views(manual: ManualBins, counts: ClassCounts, unit: str, effect: float) -> list[View]:
     binning = manual.binning
     words = binning.words(unit)
     rest = Tally(np.maximum(counts.whole.sums - counts.held_out.sums, 0))
-    whole, held_out, others = map(_rates, (counts.whole, counts.held_out, rest))
-    periods = list(map(_rates, counts.periods.values()))
+    whole, held_out, others = (_rates(tally, effect) for tally in (counts.whole, counts.held_out, rest))
+    periods = [_rates(tally, effect) for tally in counts.periods.values()]
     woe = np.where(counts.whole.rows > 0, weight_of_evidence(counts.whole), np.nan).tolist()
     return [
         whole[index]
@@ -149,13 +147,14 @@ def variable_view(card: Card, look: Look, counter: ClassCounter, points: list[Vi
     classes = drawn_classes(manual, look)
     by_class, holding = counter.of(classes), holders(classes, binning).tolist()
     by_bin = by_class.grouped(np.array(holding), len(binning.bins))
-    bins = _bin_views(manual, by_bin, recipe.units.get(name, ""))
+    unit = recipe.units.get(name, "")
+    bins = _bin_views(manual, by_bin, unit, counter.effect)
     slope = card.feature(name).slope if name in card.names else None
     has_points = name in card.names and not slope
     if has_points:
         bins = [own | view for own, view in zip(points[card.names.index(name)]["bins"], bins)]
     curve = sigmoid(counter.smooth(look))[holders(classes, look.fine)].tolist()
-    rates, words = _rates(by_class.whole), classes.words(recipe.units.get(name, ""))
+    rates, words = _rates(by_class.whole, counter.effect), classes.words(unit)
     views = [
         _class_view(each) | rate | {"words": spoken, "bin": index, "smooth": level}
         for each, rate, spoken, index, level in zip(classes.bins[:-1], rates, words, holding, curve)

@@ -85,7 +85,7 @@ def editor(
     test : table or dict of tables, optional
         The held-out loans. Only the saved report looks at them.
     period : str, optional
-        The column by whose periods the bins are shown. By default, the first column of dates.
+        The column by whose periods the bins are shown. By default, the first of dates other than births.
     out : path, default "reports/edited"
         The folder for recipe.toml, card.json and review.html. If other files of those names are there, a
         save goes to a numbered folder inside it. Each change is written there at once, so that the same
