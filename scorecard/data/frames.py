@@ -103,16 +103,11 @@ def select(rows: Rows, names: Iterable[str]) -> Any:
         return table
     headers = find_columns(table.columns, wanted)
     if is_dask(table):
-        return (
-            table[headers] if headers == wanted else table[headers].rename(columns=dict(zip(headers, wanted)))
-        )
+        chosen = table[headers]
+        return chosen if headers == wanted else chosen.rename(columns=dict(zip(headers, wanted)))
     # Built from the arrays because taking a list of columns copies them before pandas 3.
     columns = {name: table[header].array for name, header in zip(wanted, headers)}
     return pd.DataFrame(columns, index=table.index, copy=False)
-
-
-def _in_list(frame: pd.DataFrame) -> list[pd.DataFrame]:
-    return [frame]
 
 
 def partitions(rows: Rows, names: Iterable[str]) -> Blocks[pd.DataFrame]:
@@ -122,7 +117,7 @@ def partitions(rows: Rows, names: Iterable[str]) -> Blocks[pd.DataFrame]:
         return Blocks([table])
     from dask.delayed import delayed
 
-    return Blocks(list(map(delayed(_in_list), table.to_delayed())), on_dask=True)
+    return Blocks([delayed([part]) for part in table.to_delayed()], on_dask=True)
 
 
 def per_row(rows: Rows, compute: Callable[[pd.DataFrame], Any]) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _FEWEST_STEPS = 3
 _Position = tuple[float, ...]
@@ -66,9 +66,9 @@ def grade_position(text: str) -> _Position | None:
     return ord(found["letter"]), -len(found["letters"]), int(found["step"] or 0), _NOTCHES[found["notch"]]
 
 
-def _placed(texts: dict[str, str], position_of: Callable[[str], _Position | None]) -> list[str]:
+def _placed(texts: dict[str, str], position_of: Callable[[str], Any]) -> list[str]:
     """The labels in order, or none unless most of them have a position, and each its own."""
-    positions = {label: position for label, text in texts.items() if (position := position_of(text))}
+    positions = {label: at for label, text in texts.items() if (at := position_of(text)) is not None}
     is_clear = len(set(positions.values())) == len(positions)
     is_enough = len(positions) >= max(_FEWEST_STEPS, 0.6 * len(texts))
     return sorted(positions, key=positions.__getitem__) if is_clear and is_enough else []
@@ -80,10 +80,6 @@ def _grades(texts: dict[str, str]) -> list[str]:
     letters = {ord(bare[label][0]) for label in labels}
     # Initials such as F, P and S are no grades: those run through the alphabet.
     return labels if letters and max(letters) - min(letters) <= len(letters) else []
-
-
-def _degrees(texts: dict[str, str], ranks: dict[str, int]) -> list[str]:
-    return _placed(texts, lambda text: (ranks[text],) if text in ranks else None)
 
 
 def _is_measured(text: str) -> bool:
@@ -107,5 +103,5 @@ def label_order(labels: Sequence[str]) -> LabelOrder | None:
         # Steps are numbered closely, unlike postcodes.
         first, last = (_amount_position(text) or (0,) for text in ends)
         return LabelOrder(amounts, is_quantity=False) if last[0] - first[0] < 2 * len(amounts) else None
-    degrees = max((_degrees(texts, ranks) for ranks in _DEGREES), key=len)
+    degrees = max((_placed(texts, ranks.get) for ranks in _DEGREES), key=len)
     return LabelOrder(degrees, is_quantity=True) if degrees else None

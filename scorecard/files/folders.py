@@ -37,9 +37,8 @@ def parquet_dataset(path: Path) -> Any:
     schemas = [file.physical_schema for file in plain.get_fragments()]
     stored = pa.unify_schemas([plain.schema, *schemas], promote_options="permissive")
     keys = pa.schema(field for field in _partition_keys(path, plain.files) if field.name not in stored.names)
-    found = ds.dataset(
-        path, pa.unify_schemas([stored, keys]), partitioning=ds.partitioning(keys, flavor="hive")
-    )
+    partitioning = ds.partitioning(keys, flavor="hive")
+    found = ds.dataset(path, pa.unify_schemas([stored, keys]), partitioning=partitioning)
     files = sorted(found.get_fragments(), key=lambda file: natural_key(file.path))
     return ds.FileSystemDataset(files, found.schema, found.format, found.filesystem)
 

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -383,12 +384,11 @@ class Draft:
         return self._edited(manual.name, change + freed, reason, **options)
 
     def _selection(self, name: str, keep: bool = False, exclude: bool = False) -> dict[str, list[str]]:
-        def listing(names: Sequence[str], is_listed: bool) -> list[str]:
-            return (
-                list(dict.fromkeys([*names, name])) if is_listed else [each for each in names if each != name]
-            )
-
-        return {"keep": listing(self.recipe.keep, keep), "exclude": listing(self.recipe.exclude, exclude)}
+        options = {}
+        for option, is_listed in {"keep": keep, "exclude": exclude}.items():
+            names = dict.fromkeys([*getattr(self.recipe, option), name])
+            options[option] = [each for each in names if is_listed or each != name]
+        return options
 
     def _selected(self, variable: str, change: str, reason: str, **fate: bool) -> "Draft":
         name = self._name(variable)
@@ -406,13 +406,10 @@ class Draft:
 
 
 def _whole(points: object) -> int:
-    try:
-        number = float(str(points))
-    except ValueError:
-        number = math.nan
-    if not number.is_integer():
-        raise OptionError(f"Points cannot be {points!r}. Give a whole number.")
-    return int(number)
+    with suppress(ValueError):
+        if (number := float(str(points))).is_integer():
+            return int(number)
+    raise OptionError(f"Points cannot be {points!r}. Give a whole number.")
 
 
 @takes_options(DraftArguments)

@@ -16,11 +16,8 @@ _LARGEST_WHOLE_SINGLE = 2**24
 
 
 def quoted(engine: Engine, name: str, is_column: bool = True) -> str:
-    if (
-        not name
-        or re.search(engine.bad_in_name, name)
-        or (is_column and re.search(engine.bad_in_column, name))
-    ):
+    forbidden = f"{engine.bad_in_name}|{engine.bad_in_column}" if is_column else engine.bad_in_name
+    if not name or re.search(forbidden, name):
         raise OptionError(
             f"The {'column' if is_column else 'table'} name {name!r} cannot be written safely for "
             f"{engine.title}. Give it another name there, and state that in rename= or table=."

@@ -21,9 +21,8 @@ def plain_text(engine: Engine, rule: NumberRule, x: str) -> str:
     text = engine.as_text.format(x=x)
     if rule.decimal != ".":  # A column that holds true numbers after all prints them with a point.
         text = case([(engine.is_text.format(x=x), text)], replaced(engine, [(".", ",")], text))
-    return (
-        f"LOWER({trimmed(engine, replaced(engine, numbers.LOOKALIKES.items(), text), numbers.OUTER_SPACES)})"
-    )
+    plain = replaced(engine, numbers.LOOKALIKES.items(), text)
+    return f"LOWER({trimmed(engine, plain, numbers.OUTER_SPACES)})"
 
 
 def is_gap(engine: Engine, plain: str) -> str:

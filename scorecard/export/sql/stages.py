@@ -67,9 +67,8 @@ class Stages:
     def finish(self, items: Sequence[Item]) -> str:
         """The whole query."""
         self._count_columns(items)
-        return "\n".join(
-            ["WITH " + ", ".join(self._stages), *_select(items, 0), f"FROM {self._source} t", ""]
-        )
+        stages = ", ".join(self._stages)
+        return "\n".join([f"WITH {stages}", *_select(items, 0), f"FROM {self._source} t", ""])
 
     def _count_columns(self, items: Sequence[Item]) -> None:
         kept = [name for item in items if not isinstance(item, Field) for name in item]

@@ -43,9 +43,8 @@ def collected_warnings() -> Iterator[list[str]]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ScorecardWarning)
         yield messages
-    messages += dict.fromkeys(
-        str(each.message) for each in caught if issubclass(each.category, ScorecardWarning)
-    )
+    own = (each for each in caught if issubclass(each.category, ScorecardWarning))
+    messages += dict.fromkeys(str(each.message) for each in own)
 
 
 class WarnedCard(NamedTuple):

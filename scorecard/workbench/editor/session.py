@@ -62,6 +62,7 @@ class Session:
         self._fit = recent_fits(self._fitter)
         self._first = self._fit(self._start).card
         self._inner = InnerSplit(self._rows, self._first)
+        # The journal is named for the rows and the first recipe, which resume it.
         origin = self._first.development.fingerprint + self._start.to_toml()
         self._journal = self._folder / f"edits-{digest(origin.encode())[:12]}.json"
         self._history = read_history(self._journal) or History()
