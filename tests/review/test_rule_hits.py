@@ -1,4 +1,3 @@
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,6 +74,8 @@ def test_what_cannot_be_judged_is_said(ruled, book):
 
 @pytest.mark.slow
 def test_dask_and_the_page_tell_the_same(ruled, book, tmp_path):
+    import dask.dataframe as dd
+
     broken = recoded(book, MONTHS[-1:]).rename(columns={"job": "JOB"})
     result, lazy = (sc.monitor(ruled, rows, "month") for rows in (broken, dd.from_pandas(broken, 4)))
     pd.testing.assert_frame_equal(result.rules, lazy.rules)
