@@ -1,16 +1,19 @@
 """Reading the files that a command names."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from scorecard.binning.census import THREADED_ROWS
 from scorecard.blocks.threads import in_threads
@@ -20,10 +23,14 @@ from scorecard.cli.notation import split_names
 from scorecard.cli.options import FileOptions, RecipeOptions, stated
 from scorecard.cli.recipes import TARGET_VALUES, coded_columns, recipe_of
 from scorecard.data.columns import with_levels
-from scorecard.data.frames import Rows, partitions
+from scorecard.data.frames import Rows, matching_headers, partitions
 from scorecard.data.numbers import NumberRule
+from scorecard.errors import DataError
+from scorecard.files.cells import Conversion
 from scorecard.files.source import Content, Source
 from scorecard.population.periods import text_counts
+
+_WHOLE = "0|-?[1-9][0-9]{0,14}"
 
 
 def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -105,11 +112,25 @@ def number_rules(*cards: Card) -> dict[str, NumberRule | None]:
     }
 
 
+def _categories(card: Card, pattern: str) -> Iterator[str]:
+    """The variables whose named categories all match, unless the recipe has them read as text."""
+    for feature in card.features:
+        if not feature.binning.is_numeric and feature.name not in coded_columns(card.recipe):
+            named = [str(value) for bin in feature.binning.bins[:-1] for value in bin.values]
+            if named and all(re.fullmatch(pattern, value) for value in named):
+                yield feature.name
+
+
 def rows_to_review(path: Path, file: FileOptions, *cards: Card) -> Rows:
-    """The cards' variables as `score` reads them, and the other columns as `fit` does."""
+    """The cards' variables as `score` reads them, and the other columns as `fit` does.
+
+    Categories stay text, but for those that `fit` read as booleans or numbers: a split goes by the values.
+    """
     if (rows := _lazy_rows(path)) is not None:
         return rows
     text = [feature.name for card in cards for feature in card.features if not feature.binning.is_numeric]
+    converted = {name for card in cards for name in _categories(card, f"True|False|{_WHOLE}")}
+    text = [name for name in text if name not in converted]
     text += [name for card in cards for name in coded_columns(card.recipe)]
     return _numbered(_source(path, file).for_card(number_rules(*cards), text).rows)
 
@@ -119,4 +140,11 @@ def scoring_parts(path: Path, file: FileOptions, card: Card) -> Iterator[Content
     if path.is_dir():
         return (Content(piece, piece) for piece in Source(path).folder())
     rows, cells, _ = _source(path, file).for_card(number_rules(card))
+    for header in chain(*matching_headers(rows.columns, _categories(card, _WHOLE)).values()):
+        if pd.api.types.infer_dtype(rows[header]) == "string":
+            # `fit` read these categories as numbers, among which NA is a gap and +7 is 7.
+            texts = pa.table({header: pa.array(rows[header], pa.large_string())})
+            conversion = Conversion(texts, "," if (file.decimal or card.recipe.decimal) == "," else ".", ())
+            with suppress(DataError):
+                rows[header] = conversion.converted()[header].to_pandas().array
     return iter([Content(_numbered(rows), _numbered(cells))])

@@ -64,6 +64,20 @@ def test_a_sorted_copy_with_a_new_column_has_the_same_test(cli, book, given):
     assert repr(expected) in cli(f"compare old a copy.csv {given}").out
 
 
+@pytest.mark.parametrize("spellings", [["TRUE", "FALSE", "", "true"], ["1", "2", "NA", "+3"]])
+def test_categories_that_fit_converted_are_read_alike_later(cli, book, spellings):
+    codes = book["home"].map(dict(zip(["own", "other", "rent", "mortgage"], spellings)))
+    book.drop(columns="home").assign(state_id=codes).to_csv("loans.csv", index=False)
+    cli("fit loans.csv --target bad --holdout 0.3 --out a --no-report --keep state_id")
+    card, rows = sc.load("a/card.json"), sc.read("loans.csv")
+    assert card.feature("state_id").binning.kind == "nominal"
+    assert repr(sc.compare(card, card, sc.hold_out(rows, 0.3)[1])) in cli("compare a a loans.csv").out
+    assert "never seen" not in cli("score a loans.csv").err
+    scored = pd.read_csv("scored.csv", dtype={"state_id": str}, keep_default_na=False)
+    assert scored["score"].tolist() == card.score(rows).tolist()
+    assert scored["state_id"].tolist() == codes.tolist()
+
+
 def test_a_changed_copy_cannot_be_split_again(cli, book):
     cli("fit loans.csv --target bad --holdout 0.3 --out a --no-report")
     book.assign(id=book["id"] + "x").to_csv("copy.csv", index=False)

@@ -200,6 +200,14 @@ def test_numbers_that_stand_for_things_are_categories(name):
     assert surveyed(column, name="zip_income").values["zip_income"].kind == "number"
 
 
+def test_such_numbers_held_as_text_are_scored_in_the_bins_that_counted_them():
+    column = np.array(["1", "+2", "NA", "4", "5"])[YEARS % 5]
+    rows = pd.DataFrame({"state_id": column, "bad": outcomes(-1 - YEARS % 5 / 2)})
+    card = sc.fit(rows, "bad")
+    counted = card.table().query("rows > 0").set_index("bin")["rows"]
+    assert card.bins(rows)["state_id"].value_counts().to_dict() == counted.to_dict()
+
+
 @pytest.mark.parametrize(
     ("name", "form"), [("x", "%A, %d %B %Y"), ("x", "%d-%b-%y %I.%M.%S %p"), ("open_date", "%d%m%Y")]
 )

@@ -36,17 +36,22 @@ def interpret(stated: Statement, census: Census) -> Interpretation:
     numbers = None if stated.categorical else numbers_in_texts(stated, census)
     if numbers is None and not stated.kept and signs.is_text_identifier(census):
         return Interpretation(None, signs.IDENTIFIER)
-    return _screened_numbers(stated, numbers) if numbers else _screened(categories_of(stated, census))
+    return _screened_numbers(stated, numbers, census) if numbers else _screened(categories_of(stated, census))
 
 
-def _screened_numbers(stated: Statement, numbers: NumberValues) -> Interpretation:
-    """Numbers under a name such as `state_id` are categories, unless the recipe treats them as amounts."""
+def _screened_numbers(
+    stated: Statement, numbers: NumberValues, counts: TextCounts | None = None
+) -> Interpretation:
+    """Numbers under a name such as `state_id` are categories, unless the recipe treats them as amounts.
+
+    Those held as text keep the spellings in their `counts`, since categories are matched by their text.
+    """
     reading = _screened(numbers)
     is_amount = stated.cuts or stated.has_trend or numbers.rule.words or not numbers.is_whole
     if reading.verdict or is_amount or not says_code(stated.name) or numbers.is_ordinary.sum() < 3:
         return reading
     texts = pa.array([category_text(number) for number in numbers.histogram.lows.tolist()], pa.large_string())
-    categories = categories_of(replace(stated, order=()), TextCounts(texts, numbers.tally))
+    categories = categories_of(replace(stated, order=()), counts or TextCounts(texts, numbers.tally))
     note = "the numbers are taken as categories, going by the name. Cuts in bins= override this."
     return _screened(replace(categories, notes=(note,)))
 
