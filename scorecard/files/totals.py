@@ -60,7 +60,8 @@ def _first_sum(rows: pd.DataFrame, columns: Sequence[Floats], largest: list[floa
         if not ends:
             break
         for row in ends:
-            has_gap = rows.iloc[row].isna().any()  # A row of sums seldom fills every cell.
+            # A row of sums seldom fills every cell that its loans do.
+            has_gap = (rows.iloc[row].isna() & rows.iloc[start:row].tail(_NEAR_ROWS).notna().all()).any()
             if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
                 return start, row
         start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
@@ -93,8 +94,10 @@ def _evidence(columns: Sequence[Floats], start: int, row: int) -> _Evidence:
             step = np.gcd.reduce(np.rint(above / _FINEST_STEP).astype(np.int64)) * _FINEST_STEP
             agreement = size / max(abs(above.sum() - column[row]), step, _FINEST_STEP)
             agreement *= size / np.abs(above).sum()  # Terms that cancel keep coming back to any number.
-            digits[size] = max(math.log10(agreement) - 1, 0)  # A copied column counts once.
-            lead = max(lead, math.log10(size / np.abs(above).max()))
+            own_lead = math.log10(size / np.abs(above).max())
+            # Copies and fixed multiples of a column have its lead, and count once. A lone term has no lead.
+            digits[round(own_lead, 4) or size] = max(math.log10(agreement) - 1, 0)
+            lead = max(lead, own_lead)
         elif size > 0:
             misses += 1
     return _Evidence(sum(digits.values()) - misses, lead)

@@ -87,3 +87,17 @@ def test_counts_and_flags_are_loans(tmp_path, seed):
 def test_rare_flags_and_terms_that_cancel_are_loans(tmp_path, column):
     rows = pd.DataFrame({"x": column, "home": ["own"] * (len(column) - 1) + [None]})
     assert len(read_back(rows, tmp_path)) == len(column)
+
+
+def test_an_amount_in_several_currencies_is_one_coincidence(tmp_path):
+    amounts = np.random.default_rng(0).uniform(1000, 2000, 12).round(2)
+    amounts[4] = round(amounts[:4].sum() * 1.0008, 2)
+    loans = pd.DataFrame({"loan": list("abcdefghijkl"), "euros": amounts})
+    assert len(read_back(loans.assign(dollars=(amounts * 1.2).round(2)), tmp_path)) == len(loans)
+
+
+def test_a_gap_that_other_loans_have_too_is_no_sign_of_a_sum(tmp_path):
+    amounts = np.random.default_rng(0).uniform(1000, 2000, 12).round(2)
+    amounts[4] = round(amounts[:4].sum() * 1.0002, 2)
+    loans = pd.DataFrame({"loan": list("abcdefghijkl"), "euros": amounts, "note": ["late", *[None] * 11]})
+    assert len(read_back(loans, tmp_path)) == len(loans)
