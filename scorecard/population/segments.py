@@ -1,7 +1,8 @@
 """Segments, groups and periods: any column as a few labelled classes."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -41,6 +42,7 @@ class Grouping:
 
     binning: Binning
     labels: list[str]
+    has_order: bool = True  # or else the labels are only sorted by name
 
     @property
     def name(self) -> str:
@@ -99,15 +101,21 @@ def _pooled(name: str, rows_of: Mapping[str, float], fewest_named: int) -> Group
     return _listed(name, named | {text: OTHER for text in rows_of if text not in named})
 
 
-def _in_order(texts: Sequence[str], dtype: Any) -> list[str]:
-    """By an ordered type, as the names of months, or else as they read."""
+def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
+    """By an ordered type, as the names of months, or by the numbers in texts that are otherwise alike."""
+    keys = list(map(category_key, texts))
     if getattr(dtype, "ordered", False):
         position = {category_key(value): index for index, value in enumerate(dtype.categories)}
-    else:
-        position = MONTH_OF_NAME
-    if all(category_key(text) in position for text in texts):
-        return sorted(texts, key=lambda text: position[category_key(text)])
-    return sorted(texts, key=natural_key)
+        if position.keys() >= set(keys):
+            return sorted(texts, key=lambda text: position[category_key(text)])
+    if keys and MONTH_OF_NAME.keys() >= set(keys):
+        # November to February starts after the longest stretch that is absent.
+        months = sorted({MONTH_OF_NAME[key] for key in keys})
+        first = months[np.diff([months[-1] - 12, *months]).argmax()]
+        return sorted(texts, key=lambda text: (MONTH_OF_NAME[category_key(text)] - first) % 12)
+    forms = {re.sub("[0-9]+", "0", key) for key in keys}
+    ends_with_year = any(re.search("[0-9][^0-9]+[0-9]{4}[^0-9]*$", key) for key in keys)
+    return sorted(texts, key=natural_key) if len(forms) <= 1 and not ends_with_year else None
 
 
 def _of_texts(name: str, rows_of: Mapping[str, float], dtype: Any, fewest_named: int) -> Grouping:
@@ -118,8 +126,10 @@ def _of_texts(name: str, rows_of: Mapping[str, float], dtype: Any, fewest_named:
         rows[first] = rows.get(first, 0) + rows_of[text]
     if periods := periods_of(name, list(rows)):
         return _listed(name, {text: period.label for text, period in periods.items()})
-    named = _in_order([text for text in rows if rows[text] >= fewest_named], dtype)
-    return _pooled(name, dict.fromkeys(named, 0.0) | rows, fewest_named)
+    named = [text for text in rows if rows[text] >= fewest_named]
+    order = _known_order(named, dtype)
+    groups = _pooled(name, dict.fromkeys(order or sorted(named, key=natural_key), 0.0) | rows, fewest_named)
+    return replace(groups, has_order=order is not None)
 
 
 def _of_numbers(

@@ -61,7 +61,7 @@ class Monitoring(Measured):
     in_sample, held_out, overlap, notes : bool, bool, str, tuple of str
         As in `Validation`.
     latest : str or None
-        The last period.
+        The last period. None if the labels do not tell their order in time.
     psi, psi_critical, p_value, p_g_test : float
         The score's stability index, the value that chance exceeds one time in twenty, its p-value, and that
         of the G-test, which findings use because it also holds far out.
@@ -290,7 +290,7 @@ def _measured(
 
 
 def _period_tables(
-    changes: _Changes, by_period: Mapping[str, ApplicantSums], dated: list[str], now: ApplicantSums
+    changes: _Changes, by_period: Mapping[str, ApplicantSums], in_order: list[str], now: ApplicantSums
 ) -> dict[str, Any]:
     whole = now.risks.tally.summed()
     figures = changes.figures(now, whole)
@@ -298,14 +298,13 @@ def _period_tables(
     variables = [(label, *record) for label, each in by_period.items() for record in changes.variables(each)]
     bins = [(label, *record) for label, each in by_period.items() for record in changes.bins(each)]
     recent = [
-        {"period": dated[-1], "periods": count}
-        | changes.figures(reduce(add, [by_period[label] for label in dated[-count:]]), whole)
+        {"period": in_order[-1], "periods": count}
+        | changes.figures(reduce(add, [by_period[label] for label in in_order[-count:]]), whole)
         for count in _RECENT_PERIODS
-        if count < len(dated)
+        if count < len(in_order)
     ]
     return figures | {
-        "latest": dated[-1] if dated else None,
-        "dated": tuple(dated),
+        "latest": in_order[-1] if in_order else None,
         "recent": pd.DataFrame(recent, columns=["period", "periods", *figures]),
         "periods": pd.DataFrame(periods, columns=["period", *figures]),
         "period_variables": pd.DataFrame(variables, columns=["period", *_VARIABLE_COLUMNS]),
@@ -327,6 +326,7 @@ def monitor_sample(
         Oddities(unseen, far_out={}).announce(sample.card, is_reported=True)
     labels = {code: periods.labels[code] for code in sorted(by_code)} if periods else {}
     dated = [label for code, label in labels.items() if periods and code != periods.binning.missing_index]
+    in_order = dated if periods and periods.has_order else []
     baseline = Baseline(sample.card)
     changes = _Changes(baseline)
     spans = {"": list(labels) or [0]} | {label: [code] for code, label in labels.items()}
@@ -351,7 +351,8 @@ def monitor_sample(
         values=values,
         unlisted=unlisted,
         rules=rule_table(rules, hits, spans),
-        **_period_tables(changes, {label: by_code[code] for code, label in labels.items()}, dated, now),
+        dated=tuple(dated),
+        **_period_tables(changes, {label: by_code[code] for code, label in labels.items()}, in_order, now),
         **calibration_line(now.risks, [SLOPE]),
     )
     return result.judged_by(thresholds)

@@ -267,3 +267,24 @@ def test_a_level_that_inference_moved_is_no_alarm(past):
     assert "Inference on rejects moved the level" in repr(sc.findings(card, with_rejects(past), book))
     safer = book.assign(bad=book["bad"].mask((book["bad"] == "1") & (book.index % 2 == 0), "0"))
     assert sc.monitor(card, safer).departure == "fewer"
+
+
+@pytest.mark.parametrize(
+    ("labels", "latest"),
+    [
+        (["Nov", "Dec", "Jan", "Feb"], "Feb"),
+        (["wave 8", "wave 9", "wave 10", "wave 11"], "wave 11"),
+        (["Okt 2024", "Dez 2024", "Jan 2025", "Mai 2025"], None),
+        (["Autumn", "Winter", "Spring", "Summer"], None),
+        (["P11 of 2024", "P12 of 2024", "P1 of 2025", "P2 of 2025"], None),
+    ],
+)
+def test_no_period_is_called_the_latest_unless_the_labels_tell(card, later, labels, latest):
+    rows = later.assign(when=np.resize(labels, len(later)))
+    rows["income"] = rows["income"].mask(rows["when"] == labels[-1], 30_000)
+    result = sc.monitor(card, rows, "when")
+    page = sc.report(result).html
+    assert result.latest == latest
+    assert labels[-1] in {finding.period for finding in result.findings}
+    assert ("The latest period" in page) == (latest is not None)
+    assert ("order in time" in page) == (latest is None)

@@ -106,13 +106,15 @@ def _evidence(result: Monitoring, finding: Finding) -> str:
 
 
 def _summary(result: Monitoring, about: About) -> Iterator[Element]:
-    span = f" in {counted(len(result.periods), 'period')} up to {result.latest}" if result.period else ""
+    span = f" in {counted(len(result.periods), 'period')}" if result.period else ""
+    span += f" up to {result.latest}" if result.latest else ""
     baseline = f"those on which card {result.card.fingerprint} was built"
     yield Paragraph(f"{counted(result.rows, 'applicant')}{span}, set beside {baseline}.", "lead")
     yield from about_note(about)
     yield verdict(result.conclusion)
-    leading = result.periods[-1:] if result.period else result.overall
-    if result.period:
+    leading = result.overall
+    if result.latest:
+        leading = result.periods[result.periods["period"] == result.latest]
         yield Heading(f"The latest period: {result.latest}")
     yield KeyFigures(list(_key_figures(result, leading.to_dict("records")[0])))
     yield from listed_findings(result.findings.condensed(), partial(_evidence, result))
@@ -175,7 +177,9 @@ def _periods(result: Monitoring) -> Iterator[Element]:
         immature = "Recent loans have had less time to go bad, which can lower their bad rate."
         yield replace(drift.bad_rate_by_period(result), caption=immature)
     named = {result.latest, *(finding.period for finding in result.findings)}
-    yield Heading("The latest period, and those with a finding")
+    yield Heading(
+        "The latest period, and those with a finding" if result.latest else "Periods with a finding"
+    )
     notable = result.periods[result.periods["period"].isin(named)]
     yield from _figure_tables(result, pd.concat([notable[::-1], result.overall]), recent=True)
 
@@ -214,7 +218,7 @@ def _drifting_variable(result: Monitoring, name: str) -> Iterator[Element]:
             result, Axis(f"Share of applicants in each bin of {card.label(name)}", percent_tick, low=0), lines
         )
         yield replace(plot, caption="The bins that moved most." if len(moved) < len(bins) else "")
-        for period in dict.fromkeys([moves.sum().idxmax(), result.latest]):
+        for period in dict.fromkeys(filter(None, [moves.sum().idxmax(), result.latest])):
             columns.append(column(f"In {period}", shares[period], percent))
     yield Table(columns)
 

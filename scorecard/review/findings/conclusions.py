@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from scorecard.errors import listed
 from scorecard.review.findings.records import Conclusion, Finding, Findings
 from scorecard.text import abridged, counted, fixed, gini, percent, quoted, whole
 
@@ -116,9 +117,10 @@ def _monitoring_sentences(result: "Monitoring") -> list[str]:
         sentences.append(f"{subject} {_trouble(result, overall)}.")
     if earlier:
         periods = list(dict.fromkeys(finding.period for finding in earlier))
-        when = result.period_words(periods[0]) if len(periods) == 1 else f"{len(periods)} earlier periods"
+        several = f"{len(periods)} {'earlier periods' if result.latest else 'periods'}"
+        when = result.period_words(periods[0]) if len(periods) == 1 else several
         told = f"{when} showed {_trouble(result, earlier)}."
-        if not latest:
+        if result.latest and not latest:
             told = f"The latest period, {result.latest}, raises no finding by itself, but {told}"
         sentences.append(told[0].upper() + told[1:])
     if any(finding.check == "weak_card" for finding in result.findings):
@@ -150,6 +152,11 @@ def monitoring_conclusion(result: "Monitoring") -> Conclusion:
         is_all_to_say = result.overlap == "same" or not changes
         caveat = f"These loans {result.overlap_words}, so they cannot test the card."
         sentences.insert(0 if is_all_to_say else len(sentences), caveat)
+    if result.dated and not result.latest:
+        sentences.append(
+            f"The order in time of {listed(result.dated, 3)} is unknown, so no period counts as the latest. "
+            f"Give dates in {result.period}."
+        )
     latest_drift = dict(zip(result.periods["period"], result.periods["drift"])).get(result.latest)
     if latest_drift == "too few rows" != result.drift:
         sentences.append("The latest period has too few rows to judge drift.")
