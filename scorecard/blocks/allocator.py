@@ -15,7 +15,7 @@ _DEFAULT_MMAP_BYTES = 128 << 10
 _REUSED_BYTES = 32 << 20
 
 
-def reuse_memory(kept_bytes: int = 8 * _REUSED_BYTES, largest_bytes: int = _REUSED_BYTES) -> None:
+def reuse_memory(kept_bytes: int = 4 * _REUSED_BYTES, largest_bytes: int = _REUSED_BYTES) -> None:
     """For the whole process, so only for one that is ours."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt

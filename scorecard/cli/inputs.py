@@ -139,9 +139,10 @@ def scoring_parts(path: Path, file: FileOptions, card: Card) -> Iterator[Content
     """A file whole, or a folder piece by piece."""
     if path.is_dir():
         return (Content(piece, piece) for piece in Source(path).folder())
-    rows, cells, _ = _source(path, file).for_card(number_rules(card))
+    source = _source(path, file)
+    rows, cells, _ = source.for_card(number_rules(card))
     for header in chain(*matching_headers(rows.columns, _categories(card, _WHOLE)).values()):
-        if pd.api.types.infer_dtype(rows[header]) == "string":
+        if not source.has_types and pd.api.types.infer_dtype(rows[header]) == "string":
             # `fit` read these categories as numbers, among which NA is a gap and +7 is 7.
             texts = pa.table({header: pa.array(rows[header], pa.large_string())})
             conversion = Conversion(texts, "," if (file.decimal or card.recipe.decimal) == "," else ".", ())

@@ -7,12 +7,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise, starmap
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 
+from scorecard.blocks.threads import in_threads
 from scorecard.data.numbers import is_word
 from scorecard.errors import DataError
 from scorecard.files.cells import fraction_mark, may_contain
@@ -21,6 +22,7 @@ from scorecard.files.layout import TOP_ROWS, Row, filled, find_header, warn_of_n
 
 # In order of preference: cells hold commas far more often than the others.
 SEPARATORS = "\t;|,"
+_PART_BYTES = 1 << 24
 
 
 def read_delimited(
@@ -110,17 +112,23 @@ def _fit_headers(headers: list[str], rows: Sequence[Row]) -> list[str]:
     return (headers + [""] * width)[:width]
 
 
+def _whole_lines(data: Bytes, start: int) -> list[slice]:
+    """Parts for a thread each. Arrow's own threads hold far more text at once, which is slower."""
+    ends = {data.find(b"\n", at) + 1 for at in range(start + _PART_BYTES, len(data), _PART_BYTES)}
+    return list(starmap(slice, pairwise([start, *sorted(ends - {0, len(data)}), None])))
+
+
 def _body(data: Bytes, start: int, separator: str, width: int, fractions: set[int]) -> pa.Table:
     """A regular file takes one parse on all cores. Only after a failure is each odd row looked at."""
     names = [str(position) for position in range(width)]
     is_quoted = data.find(b'"', start) >= 0
     odd_rows: list[Any] = []
 
-    def parse(floats: set[int], on_odd_row: Any = None) -> pa.Table:
+    def parse(span: slice, floats: set[int], use_threads: bool, on_odd_row: Any = None) -> pa.Table:
         types = {name: pa.float64() if int(name) in floats else pa.large_string() for name in names}
         return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data).slice(start) if start < len(data) else b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=not on_odd_row),
+            pa.BufferReader(pa.py_buffer(data)[span] if span.start < len(data) else b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22, use_threads=use_threads),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=is_quoted, invalid_row_handler=on_odd_row
             ),
@@ -132,11 +140,12 @@ def _body(data: Bytes, start: int, separator: str, width: int, fractions: set[in
         return "skip"
 
     try:
-        grid = parse(fractions)
+        spans = [slice(start, None)] if is_quoted else _whole_lines(data, start)
+        grid = pa.concat_tables(in_threads(lambda span: parse(span, fractions, len(spans) == 1), spans))
     except pa.ArrowInvalid:
         str(data, "utf-8")  # Text in another encoding gets its own message.
         _refuse_stray_quotes(data, start, separator)
-        grid = parse(set(), set_aside)
+        grid = parse(slice(start, None), set(), False, set_aside)
         _refuse_all_but_notes(odd_rows, data, separator)
     if is_quoted and any(may_contain(column, b"\r\n") for column in grid.columns):
         _refuse_stray_quotes(data, start, separator)

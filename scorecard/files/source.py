@@ -64,6 +64,12 @@ class Source:
         with self._explaining_failure() as path:
             return self._read(path, numbers, None if text is None else lambda headers: text)
 
+    @property
+    def has_types(self) -> bool:
+        """Whether the format gives each column its type, so that no text is converted."""
+        path = Path(self.path).expanduser()
+        return path.is_dir() or inner_suffix(path) in (*_PARQUET, *FORMATS)
+
     def folder(self) -> Folder:
         """A folder of Parquet files, to be read a piece at a time."""
         with self._explaining_failure() as path:
@@ -74,7 +80,7 @@ class Source:
     ) -> Content:
         suffix = ".parquet" if path.is_dir() else inner_suffix(path)
         self._check_options(suffix)
-        if suffix in (*_PARQUET, *FORMATS):
+        if self.has_types:
             return _read_typed(path, suffix, self.encoding)
         if suffix in WORKBOOKS:
             conversion, cells = self._read_workbook(path, text)
@@ -129,7 +135,7 @@ class Source:
             )
         if not isinstance(self.skip, int) or self.skip < 0:
             raise OptionError(f"Option skip cannot be {self.skip!r}. Give a number of lines.")
-        if (self.skip or self.names is not None) and suffix in (*_PARQUET, *FORMATS):
+        if (self.skip or self.names is not None) and self.has_types:
             raise OptionError(f"{self.path} names its own columns. Leave skip= and names= out.")
         try:
             codecs.lookup(self.encoding or "utf-8")

@@ -100,3 +100,13 @@ def test_one_hold_out_may_be_spelled_in_two_ways(cli, book, first, second):
     cli(f"fit loans.csv --target bad --no-report --out a --holdout {first}")
     cli(f"fit loans.csv --target bad --no-report --out b --model woe --holdout {second}")
     assert cli(f"compare a b loans.csv --holdout {second}").out == cli("compare a b loans.csv").out
+
+
+def test_codes_that_parquet_holds_as_text_are_scored_as_in_python(cli, book):
+    codes = book["home"].map({"own": "1", "other": "2", "rent": "3", "mortgage": "4"})
+    rare = ["NA", "77", "78", "79"]
+    rows = book.drop(columns="home").assign(state_id=[*rare, *codes[len(rare) :]])
+    rows.to_parquet("loans.parquet")
+    cli("fit loans.parquet --target bad --out a --no-report --keep state_id")
+    cli("score a loans.parquet --out scored.csv")
+    assert pd.read_csv("scored.csv")["score"].tolist() == sc.load("a/card.json").score(rows).tolist()

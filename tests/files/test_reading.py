@@ -19,6 +19,7 @@ import pytest
 
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError, OptionError, ScorecardWarning
+from scorecard.files import delimited
 from scorecard.files.reading import read
 from scorecard.files.source import Source
 from tests.support import require
@@ -543,3 +544,16 @@ def test_categories_that_only_look_alike_are_named(file):
         read(file("city,n\nNew\xa0York,1\nNew York,2\n"))
     with warnings.catch_warnings(action="error"):
         read(file("city,n\nNew\xa0York,1\nvoilà,2\n"))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n\n"])
+@pytest.mark.parametrize("part_bytes", [3, 50, 1000])
+def test_a_file_parsed_in_parts_is_the_file(tmp_path, monkeypatch, line_end, part_bytes):
+    monkeypatch.setattr(delimited, "_PART_BYTES", part_bytes)
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        {"n": rng.integers(99, size=90), "x": rng.random(90), "t": rng.choice(["a", "b"], 90)}
+    )
+    path = tmp_path / "loans.csv"
+    path.write_bytes(rows.to_csv(index=False, lineterminator="\n").replace("\n", line_end).encode())
+    assert read(path).to_dict("list") == rows.to_dict("list")

@@ -113,7 +113,7 @@ class _Descent:
 
     def use(self, rows: CodedSample) -> None:
         """Go on with these rows."""
-        self.batches = self.design.batches(rows.blocks)
+        self.batches = rows.blocks.view(self.design.batch)
         self.design_effect = rows.design_effect
         self.sums = self._sums(self.coef)
 
