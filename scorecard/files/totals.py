@@ -38,21 +38,27 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
         return False
     largest = [np.fmax.reduce(column) for column in columns]
     last = len(rows) - 1
+    order = range(len(rows))
     with np.errstate(all="ignore"):
-        if found := _first_sum(rows, columns, largest):
+        if found := _first_sum(rows, order, columns, largest):
             start, row = found
             if (start, row) == (0, last):
                 return True
             raise _subtotal(rows, row, range(start, row))
         # A report may also put each sum above its group.
-        if found := _first_sum(rows.iloc[::-1], [column[::-1] for column in columns], largest):
+        if found := _first_sum(rows, order[::-1], [column[::-1] for column in columns], largest):
             start, row = found
             raise _subtotal(rows, last - row, range(last - row + 1, last - start + 1))
         return _calls_itself_total(rows, columns)
 
 
-def _first_sum(rows: pd.DataFrame, columns: Sequence[Floats], largest: list[float]) -> tuple[int, int] | None:
-    """The start of the first group that surely ends with a row of its sums, and that row."""
+def _first_sum(
+    rows: pd.DataFrame, order: range, columns: Sequence[Floats], largest: list[float]
+) -> tuple[int, int] | None:
+    """The start of the first group that surely ends with a row of its sums, and that row.
+
+    The `columns` have the rows in that `order`. To reverse the frame itself would copy all its text.
+    """
     start, earlier_digits = 0, 0.0
     for _ in range(_MOST_GROUPS):
         found = {row: _evidence(columns, start, row) for row in _candidates(columns, largest, start)}
@@ -61,7 +67,10 @@ def _first_sum(rows: pd.DataFrame, columns: Sequence[Floats], largest: list[floa
             break
         for row in ends:
             # A row of sums seldom fills every cell that its loans do.
-            has_gap = (rows.iloc[row].isna() & rows.iloc[start:row].tail(_NEAR_ROWS).notna().all()).any()
+            near = order[start : row + 1][-_NEAR_ROWS - 1 :]
+            low, high = sorted([near[0], near[-1]])
+            is_gap = rows.iloc[low : high + 1].isna().to_numpy()[:: order.step]
+            has_gap = (is_gap[-1] & ~is_gap[:-1].any(axis=0)).any()
             if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
                 return start, row
         start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
