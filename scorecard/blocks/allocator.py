@@ -26,8 +26,11 @@ def reuse_memory(kept_bytes: int = 4 * _REUSED_BYTES, largest_bytes: int = _REUS
 @contextmanager
 def reusing_memory() -> Iterator[None]:
     """For one task on a Dask worker, whose own settings hold again after it."""
+    from multiprocessing import parent_process  # The commands start without it.
+
     trim_bytes = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
-    if not trim_bytes.isdecimal():
+    # A client puts its workers' setting in its own environment too, where it never took effect.
+    if not trim_bytes.isdecimal() or parent_process() is None:
         yield
         return
     reuse_memory()
