@@ -98,3 +98,10 @@ def test_false_alarms_keep_to_the_level(periods, rows, share, weight_of_hit):
         table = rule_table([JOBLESS], [Tally(np.stack([sums, np.zeros_like(sums)], axis=1))], spans)
         alarms += bool(list(odd_periods(table, sc.Thresholds())))
     assert alarms <= 4
+
+
+def test_a_rule_that_only_excluded_applicants_meet_is_not_called_idle(book):
+    card = sc.fit(book, "bad", exclude=["month"], exclusions=[JOBLESS]).with_cutoff(
+        520, book, rules=[JOBLESS]
+    )
+    assert "Nobody meets" not in repr(sc.monitor(card, book, "month"))

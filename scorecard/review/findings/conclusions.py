@@ -98,8 +98,10 @@ def _unconfirmed_fall(result: "Monitoring") -> list[str]:
 def _idle_rules(result: "Monitoring") -> Iterator[str]:
     """A rule that nobody meets forbids an all-clear. It is no finding, as it may only be rare."""
     hits = result.rules.groupby("rule")["rows"].max()
+    # Those who meet such a rule may all be outside the population, and so not counted.
+    excluding = {rule.column for rule in result.card.target.exclusions}
     for rule in result.card.rules:
-        if hits.get(rule.name) == 0:
+        if hits.get(rule.name) == 0 and rule.column not in excluding:
             yield f"Nobody meets the decline rule {quoted(rule.name)}, that {rule.words}."
             yield f"If some used to, check the feed of {rule.column}."
 
