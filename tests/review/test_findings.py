@@ -277,3 +277,14 @@ def test_inference_on_rejects_does_not_excuse_a_wrong_recalibration():
     result = sc.monitor(card, book)
     assert "miscalibration" in {each.check for each in result.findings}
     assert "allows for rejects" in str(result.conclusion)
+
+
+def test_a_card_that_may_be_useless_and_is_weak_at_best_is_serious():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=24_000)
+    rows = loans(len(x))[[]].assign(x=x, bad=rng.logistic(size=len(x)) < 0.3 * x - 3.2)
+    fitting, test = rows[:20_000], rows[20_000:]
+    card = sc.fit(fitting, "bad")
+    result = sc.validate(card, test)
+    assert result.gini_low < sc.Thresholds().useless_gini < result.gini
+    assert ("high", "weak_card") in {(each.severity, each.check) for each in sc.findings(card, fitting, test)}

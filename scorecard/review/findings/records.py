@@ -43,7 +43,7 @@ class Thresholds:
     gini_fall : float, default 0.05
         A fall in Gini. Twice this is serious.
     useless_gini : float, default 0.15
-        A card with a lower Gini barely ranks.
+        A card with a lower Gini barely ranks. So does one whose interval holds this, but not twice this.
     bad_rate_error : float, default 0.1
         The miss of the bad rate, as a share of the predicted one. Three times this is serious.
     slope_error : float, default 0.1

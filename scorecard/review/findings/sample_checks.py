@@ -134,7 +134,9 @@ class SampleChecks:
         result, useless = self.result, self.limits.useless_gini
         is_tested = min(result.bad_rows, result.rows - result.bad_rows) >= _AMPLE_OUTCOMES
         if self.baseline.card.features and is_tested and result.gini_low < useless:
-            severity: Severity = "high" if result.gini < useless else "medium"
+            # A wide interval leaves the question open. One that is low even at its top does not.
+            is_weak_at_best = result.gini_high < 2 * useless
+            severity: Severity = "high" if result.gini < useless or is_weak_at_best else "medium"
             yield weak_card_finding(severity, self._where, result, "validation")
 
     def _weakened(self) -> list[str]:
