@@ -18,7 +18,7 @@ from scorecard.data.numbers import NumberRule
 from scorecard.errors import OptionError, suggestion
 from scorecard.text import shortened
 
-Kind = Literal["range", "category", "special", "missing", "unseen"]
+BinKind = Literal["range", "category", "special", "missing", "unseen"]
 Trend = Literal["increasing", "decreasing", "peak", "valley", "none"]
 Code = float | str
 
@@ -37,7 +37,7 @@ class Bin(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unkn
     that were declared but that no row held. `missing` adds gaps, and `other` every unlisted category.
     """
 
-    kind: Kind
+    kind: BinKind
     low: float | None = None
     high: float | None = None
     values: tuple[Code, ...] = ()

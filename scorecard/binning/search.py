@@ -35,7 +35,7 @@ class Limits(NamedTuple):
     min_share: float = 0.0
 
 
-class Steps(NamedTuple):
+class Cuts(NamedTuple):
     """The classes at which a new bin starts, the log-likelihood gained, and the last bin's part of it."""
 
     starts: list[int]
@@ -131,10 +131,10 @@ def _worth(curve: Curve, edges: list[int], min_share: float) -> tuple[Floats, fl
     return worth, at_most
 
 
-def best_steps(curve: Curve, limits: Limits, trend: str | None) -> Steps:
+def best_cuts(curve: Curve, limits: Limits, trend: str | None) -> Cuts:
     """The optimum under the trend. Without one, the curve is monotone unless a turn is clear."""
     if len(curve.level) < 2:
-        return Steps([])
+        return Cuts([])
     level = curve.level - curve.weight @ curve.level / curve.weight.sum()
     edges = [*_pool_starts(level, curve.weight, trend), len(level)]
     worth, at_most = _worth(Curve(level, curve.weight, curve.share), edges, limits.min_share)
@@ -153,17 +153,17 @@ def best_steps(curve: Curve, limits: Limits, trend: str | None) -> Steps:
     for earlier in reversed(best[:cuts]):
         edge = (earlier + worth[:, edge]).argmax()
         starts.append(edges[edge])
-    return Steps(starts[::-1], gains[cuts], gains[cuts] - gains[max(cuts - 1, 0)])
+    return Cuts(starts[::-1], gains[cuts], gains[cuts] - gains[max(cuts - 1, 0)])
 
 
-def best_bins(curve: Curve, is_ordered: bool, limits: Limits, trend: str | None) -> tuple[Integers, Steps]:
+def best_bins(curve: Curve, has_order: bool, limits: Limits, trend: str | None) -> tuple[Integers, Cuts]:
     """Each class's bin. Classes without an order are put in that of their levels, the safest first."""
     position = np.arange(len(curve.level))
-    if not is_ordered:
+    if not has_order:
         order = curve.level.round(10).argsort(kind="stable")
         curve, trend = Curve(*(part[order] for part in curve)), "increasing"
         position = order.argsort()
-    steps = best_steps(curve, limits, trend)
+    steps = best_cuts(curve, limits, trend)
     return np.array(steps.starts).searchsorted(position, side="right"), steps
 
 

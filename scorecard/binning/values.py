@@ -22,7 +22,7 @@ _MOST_LEVELS = 12
 
 
 @dataclass(frozen=True)
-class Codes:
+class SpecialCodes:
     """A column's special codes: those that rows hold, those that were only declared, and their names."""
 
     held: tuple[Code, ...] = ()
@@ -57,7 +57,7 @@ class NumberValues:
     name: str
     histogram: Histogram
     rule: NumberRule
-    codes: Codes = Codes()
+    codes: SpecialCodes = SpecialCodes()
     notes: tuple[str, ...] = ()
 
     kind: ClassVar[ColumnKind] = "number"
@@ -144,7 +144,7 @@ class CategoryValues:
     name: str
     names: list[str]
     tally: Tally
-    codes: Codes = Codes()
+    codes: SpecialCodes = SpecialCodes()
     order: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 

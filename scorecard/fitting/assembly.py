@@ -20,12 +20,12 @@ from scorecard.card.record import Candidate, Development, Estimates, Step
 from scorecard.data.frames import Rows
 from scorecard.errors import warn
 from scorecard.fitting.applicants import with_applicants
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.estimation import Fit
 from scorecard.fitting.features import make_feature, whole_design
 from scorecard.fitting.models.base import Model
+from scorecard.fitting.models.estimation import Fit
 from scorecard.fitting.rejects import with_rejects
-from scorecard.fitting.survey import Survey
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.survey.surveyor import Survey
 from scorecard.logistic.inference import announce_trouble, uncentred
 
 

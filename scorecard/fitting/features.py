@@ -8,10 +8,10 @@ from scorecard.binning.woe import average_risk
 from scorecard.blocks.arrays import Floats, frozen
 from scorecard.card.feature import Counts, Feature, Slope
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.terms import Terms, reference_bin
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.models.terms import Terms, reference_bin
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.variables.variable import Variable
 
 
 def _distance_sums(name: str, block: Coded) -> Floats:
@@ -28,10 +28,10 @@ def _distance_moments(variable: Variable, sample: CodedSample) -> tuple[float, f
 
 
 def _slope(variable: Variable, per_unit: float, sample: CodedSample, recipe: Recipe) -> Slope | None:
-    if variable.span is None:
+    if variable.slope is None:
         return None
     mean, spread = _distance_moments(variable, sample)
-    centre, lowest, highest = variable.span
+    centre, lowest, highest = variable.slope
     return Slope(
         centre=centre,
         log_odds=per_unit,
@@ -54,7 +54,7 @@ def _average_row(terms: Terms, coef: Floats, sample: CodedSample) -> Floats:
         return np.asarray(-terms.level * along / (along @ along or 1))
     tally = terms.variable.tally
     row = tally.share @ terms.design
-    if terms.variable.span:
+    if terms.variable.slope:
         mean, _ = _distance_moments(terms.variable, sample)
         row[0] = tally.share[0] * mean
     elif coef.any():
@@ -65,8 +65,8 @@ def _average_row(terms: Terms, coef: Floats, sample: CodedSample) -> Floats:
 
 def _worst_row(terms: Terms, coef: Floats) -> Floats:
     rows = terms.design[terms.variable.filled]
-    if span := terms.variable.span:
-        ends = np.outer([span.lowest - span.centre, span.highest - span.centre], np.eye(len(coef))[0])
+    if slope := terms.variable.slope:
+        ends = np.outer([slope.lowest - slope.centre, slope.highest - slope.centre], np.eye(len(coef))[0])
         rows = np.vstack([rows, ends])
     return np.asarray(rows[(rows @ coef).argmax()])
 
@@ -76,7 +76,7 @@ def whole_design(terms: Terms, coef: Floats, sample: CodedSample, recipe: Recipe
     average = _average_row(terms, coef, sample)
     design = terms.design.copy()
     design[~terms.variable.filled] = _worst_row(terms, coef) if recipe.unseen == "worst" else average
-    return design, np.zeros(len(coef)) if terms.variable.span else average
+    return design, np.zeros(len(coef)) if terms.variable.slope else average
 
 
 def make_feature(
@@ -85,8 +85,8 @@ def make_feature(
     """`terms` have their whole design."""
     variable, design = terms.variable, terms.design.copy()
     shifts = (design - origin) @ coef + 0.0
-    if variable.span:
-        design[:, 0] += variable.span.centre
+    if variable.slope:
+        design[:, 0] += variable.slope.centre
     return Feature(
         binning=variable.binning,
         counts=Counts.of(variable.tally),

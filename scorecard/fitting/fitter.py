@@ -17,25 +17,25 @@ from scorecard.card.recipe import Recipe
 from scorecard.data.frames import Rows, as_table
 from scorecard.data.outcome import Target
 from scorecard.errors import warn
-from scorecard.fitting.alone import binned_alone
 from scorecard.fitting.assembly import assemble
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Coded, Key, Memory, Plan, encode
-from scorecard.fitting.manual import manual_binning, manual_variables
+from scorecard.fitting.fates import Fate
 from scorecard.fitting.models.base import Model, Work
 from scorecard.fitting.models.bins import Bins
 from scorecard.fitting.models.linear import Linear
 from scorecard.fitting.models.woe import Woe
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.screens.signs import Verdict
+from scorecard.fitting.rows.coding import Coded, Key, Memory, Plan, encode
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.selection.record import candidate_records, selection_steps
 from scorecard.fitting.selection.shortlist import shortlist
 from scorecard.fitting.selection.vetting import vet
 from scorecard.fitting.sketches import Sketch, sketches_of
+from scorecard.fitting.smooth.entrants import MOST_VARIABLES, screened
 from scorecard.fitting.smooth.model import Smooth, fit_smooth
-from scorecard.fitting.smooth.screening import MOST_VARIABLES, screened
-from scorecard.fitting.survey import Survey, survey
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.survey.surveyor import Survey, survey
+from scorecard.fitting.variables.alone import binned_alone
+from scorecard.fitting.variables.classes import Classes
+from scorecard.fitting.variables.manual import manual_binning, manual_variables
+from scorecard.fitting.variables.variable import Variable
 
 Result = TypeVar("Result")
 _REMEMBERED = 3
@@ -64,7 +64,7 @@ class _Prepared:
 
     survey: Survey
     variables: dict[str, Variable]
-    screened_out: dict[str, Verdict]
+    screened_out: dict[str, Fate]
     work: Work
 
 
@@ -99,7 +99,7 @@ class Fitter:
         plans = [Plan(Key(classes.name), classes.binning) for classes in candidates]
         plans += [Plan(Key(binning.name, "bins"), binning) for binning in manual]
         for classes in candidates:
-            if span := MODELS[recipe.model].span_of(classes, recipe):
+            if span := MODELS[recipe.model].slope_of(classes, recipe):
                 plans.append(Plan(Key(classes.name, "distance"), classes.binning, span))
         terms = MODELS[recipe.model].dense_terms(candidates, recipe)
         blocks = encode(counted.table, target, plans, target.read, terms, self._codes, counted.at_hand)
@@ -191,7 +191,7 @@ class Fitter:
                 only = recipe.replace(variables=[name], keep=[name], exclude=[])
                 prepared = self._remembered("outsider", None, partial(Fitter, self.table))._prepared(only)
         variable = prepared.variables[name]
-        if name in self._in_card and not self._in_card[name].span:
+        if name in self._in_card and not self._in_card[name].slope:
             variable = self._in_card[name]
         classes = variable.classes
         smoothed = partial(_smoothed_alone, prepared.work.sample, classes)

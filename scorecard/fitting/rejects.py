@@ -10,11 +10,11 @@ from scorecard.blocks.arrays import Floats
 from scorecard.blocks.passes import Blocks
 from scorecard.data.frames import Rows
 from scorecard.data.outcome import State
-from scorecard.fitting.coding import Coded, Key, Plan, encode
-from scorecard.fitting.design import Design, Part
-from scorecard.fitting.estimation import Fit
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.terms import Terms
+from scorecard.fitting.models.estimation import Fit
+from scorecard.fitting.models.terms import Terms
+from scorecard.fitting.rows.coding import Coded, Key, Plan, encode
+from scorecard.fitting.rows.design import Design, Part
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.logistic.descent import descend
 from scorecard.logistic.factors import FactorBatch
 from scorecard.logistic.loss import sigmoid
@@ -35,9 +35,9 @@ def with_rejects(fit: Fit, model: Sequence[Terms], rows: Rows, sample: CodedSamp
     for terms in model:
         variable = terms.variable
         plans.append(Plan(Key(terms.name, "bins"), variable.binning))
-        parts.append(Part(plans[-1].key, terms.design, has_slope=variable.span is not None))
-        if variable.span:
-            plans.append(Plan(Key(terms.name, "distance"), variable.binning, variable.span))
+        parts.append(Part(plans[-1].key, terms.design, has_slope=variable.slope is not None))
+        if variable.slope:
+            plans.append(Plan(Key(terms.name, "distance"), variable.binning, variable.slope))
     rejects = encode(
         rows, sample.target, plans, partial(sample.target.read, among=(State.REJECTED,)), len(fit.separated)
     )

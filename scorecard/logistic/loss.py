@@ -73,7 +73,7 @@ class DenseBatch:
         return np.asarray(np.einsum("ij,ij->i", inner, self.x) + matrix[0, 0])
 
 
-class RowTerms(NamedTuple):
+class RowLosses(NamedTuple):
     """Per row, weighted: the loss, p − y and p(1 − p)."""
 
     loss: Floats
@@ -81,7 +81,7 @@ class RowTerms(NamedTuple):
     variance: Floats
 
 
-def row_terms(log_odds: Floats, outcome: Outcome) -> RowTerms:
+def row_losses(log_odds: Floats, outcome: Outcome) -> RowLosses:
     """An outcome may be a fraction. Measured from the likelier outcome, no term loses digits in a tail."""
     distance = np.abs(log_odds)
     odds_against = np.exp(-distance)
@@ -94,11 +94,11 @@ def row_terms(log_odds: Floats, outcome: Outcome) -> RowTerms:
         unlikelier * likelier,
     )
     weight = outcome.weight
-    return RowTerms(*(terms if weight is None else (weight * term for term in terms)))
+    return RowLosses(*(terms if weight is None else (weight * term for term in terms)))
 
 
 def _derivatives(coef: Floats, curvature: bool, batch: Batch) -> tuple[float, Floats, Any, float]:
-    terms, weight = row_terms(batch.log_odds(coef), batch.outcome), batch.outcome.weight
+    terms, weight = row_losses(batch.log_odds(coef), batch.outcome), batch.outcome.weight
     hessian = batch.gram(terms.variance) if curvature else 0.0
     rows = len(batch.outcome) if weight is None else weight.sum()
     return terms.loss.sum(), batch.project(terms.residual), hessian, rows
@@ -106,7 +106,7 @@ def _derivatives(coef: Floats, curvature: bool, batch: Batch) -> tuple[float, Fl
 
 def leverage(coef: Floats, covariance: Floats, batch: Batch) -> Floats:
     """The hat values."""
-    return row_terms(batch.log_odds(coef), batch.outcome).variance * batch.quadratic(covariance)
+    return row_losses(batch.log_odds(coef), batch.outcome).variance * batch.quadratic(covariance)
 
 
 def _firth_gradient(coef: Floats, covariance: Floats, batch: Batch) -> Floats:
@@ -115,7 +115,7 @@ def _firth_gradient(coef: Floats, covariance: Floats, batch: Batch) -> Floats:
 
 def _score_variance(coef: Floats, batch: Batch) -> Floats:
     outcome = batch.outcome
-    residual = row_terms(batch.log_odds(coef), outcome).residual
+    residual = row_losses(batch.log_odds(coef), outcome).residual
     if outcome.customer is not None:
         scores = cluster_sums(outcome.customer, np.column_stack([residual, batch.x * residual[:, None]]))
         return np.asarray(scores.T @ scores)

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 from scorecard.binning.fine import fine_cuts, roundest
 from scorecard.binning.histogram import Histogram
-from scorecard.binning.values import Codes, NumberValues
+from scorecard.binning.values import NumberValues, SpecialCodes
 from scorecard.data.numbers import NumberRule
 from scorecard.data.outcome import Outcome
 
@@ -43,7 +43,7 @@ def test_parts_merge_into_the_whole(kind, is_sorted):
 def test_fine_classes_count_exactly_the_rows_between_their_cuts(kind):
     rng = np.random.default_rng(1)
     values, bad = COLUMNS[kind](rng, 5000), rng.random(5000) < 0.2
-    counted = NumberValues("x", histogram(values, bad), NumberRule(), Codes(held=(-9.0,)))
+    counted = NumberValues("x", histogram(values, bad), NumberRule(), SpecialCodes(held=(-9.0,)))
     cuts = fine_cuts(counted.histogram)
     binning = counted.binning(cuts)
     fine = counted.tally.grouped(counted.bin_of_value(binning), len(binning.bins))[: len(cuts) + 1]

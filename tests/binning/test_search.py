@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from scorecard.binning.search import Curve, Limits, best_bins, best_steps, shape_of
+from scorecard.binning.search import Curve, Limits, best_bins, best_cuts, shape_of
 
 ALLOWED = {
     "increasing": {"increasing"},
@@ -37,7 +37,7 @@ def test_the_search_equals_brute_force(trend):
         classes = len(curve.level)
         every = [starts for size in range(classes) for starts in combinations(range(1, classes), size)]
         best = max(worth(curve, starts, limits, trend) for starts in every)
-        assert worth(curve, best_steps(curve, limits, trend).starts, limits, trend) == pytest.approx(best), (
+        assert worth(curve, best_cuts(curve, limits, trend).starts, limits, trend) == pytest.approx(best), (
             seed
         )
 
@@ -46,7 +46,7 @@ def test_the_search_equals_brute_force(trend):
 def test_steps_keep_their_trend_and_least_share(trend):
     for seed in range(60):
         curve = random_curve(np.random.default_rng(seed))
-        if starts := best_steps(curve, Limits(0.1, 5, min_share=0.15), trend).starts:
+        if starts := best_cuts(curve, Limits(0.1, 5, min_share=0.15), trend).starts:
             mean, weight = means(curve, starts)
             assert shape_of(mean) in {trend, "increasing", "decreasing"}
             assert weight.min() / weight.sum() >= 0.15
@@ -63,7 +63,7 @@ def test_steps_keep_their_trend_and_least_share(trend):
 )
 def test_a_turn_is_chosen_only_when_it_is_clear(levels, trend):
     curve = Curve(np.array(levels), np.full(4, 100.0), np.full(4, 0.25))
-    assert shape_of(means(curve, best_steps(curve, Limits(0.25, 8), None).starts)[0]) == trend
+    assert shape_of(means(curve, best_cuts(curve, Limits(0.25, 8), None).starts)[0]) == trend
 
 
 def test_categories_are_grouped_by_risk_whatever_their_order():

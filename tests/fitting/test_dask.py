@@ -23,7 +23,7 @@ def assert_same_scores(card, expected):
 def codes_stay_on_the_workers(monkeypatch, request):
     """As they do in a table too large to gather. One test takes the other way."""
     if "empty_partitions" not in request.node.name:
-        monkeypatch.setattr("scorecard.fitting.coding._GATHERED_BYTES", 0)
+        monkeypatch.setattr("scorecard.fitting.rows.coding._GATHERED_BYTES", 0)
 
 
 @pytest.mark.slow

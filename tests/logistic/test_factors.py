@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.factors import Factor, FactorBatch
-from scorecard.logistic.loss import row_terms
+from scorecard.logistic.loss import row_losses
 
 
 @pytest.mark.parametrize("rows", [1, 3, 200])
@@ -25,6 +25,6 @@ def test_counting_equals_multiplying(rows):
 
 def test_a_fractional_outcome_is_a_good_and_a_bad_in_those_shares():
     log_odds, share = np.array([-40, -2, -0.0, 0, 3, 40]), np.linspace(0.1, 0.9, 6)
-    terms = row_terms(log_odds, Outcome(share))
+    terms = row_losses(log_odds, Outcome(share))
     assert_allclose(terms.loss, share * np.logaddexp(0, -log_odds) + (1 - share) * np.logaddexp(0, log_odds))
     assert_allclose(terms.residual, 1 / (1 + np.exp(-log_odds)) - share)

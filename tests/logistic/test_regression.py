@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression as ScikitRegression
 import scorecard as sc
 from scorecard.blocks.passes import Blocks
 from scorecard.data.outcome import Outcome
-from scorecard.logistic.loss import DenseBatch, Objective, row_terms, sigmoid
+from scorecard.logistic.loss import DenseBatch, Objective, row_losses, sigmoid
 
 
 def problem(rows=600, terms=4, seed=0):
@@ -25,7 +25,7 @@ def assert_matches(model, reference):
 
 def test_sigmoid_and_loss_hold_in_the_tails():
     assert_allclose(sigmoid([-700, 0, 800]), [np.exp(-700), 0.5, 1], rtol=1e-14)
-    loss = row_terms(np.array([800.0, -800, 40]), Outcome(np.array([False, False, True]))).loss
+    loss = row_losses(np.array([800.0, -800, 40]), Outcome(np.array([False, False, True]))).loss
     assert_allclose(loss, [800, 0, np.exp(-40)], rtol=1e-14)
 
 

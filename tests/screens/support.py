@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.card.recipe import make_recipe
-from scorecard.fitting.survey import survey
+from scorecard.fitting.survey.surveyor import survey
 
 
 def outcomes(log_odds, seed=0):

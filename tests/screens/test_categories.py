@@ -12,7 +12,7 @@ import scorecard as sc
 from scorecard.card.recipe import make_recipe
 from scorecard.data.categories import OTHER
 from scorecard.data.label_orders import label_order
-from scorecard.fitting.survey import survey
+from scorecard.fitting.survey.surveyor import survey
 from tests.screens.support import outcomes, surveyed
 
 GRADES = [letter + str(step) for letter in "ABCD" for step in range(1, 6)]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import scorecard as sc
-from scorecard.binning.editing import join
+from scorecard.binning.joins import join
 from tests.screens.support import outcomes, surveyed
 
 ROWS = 5000

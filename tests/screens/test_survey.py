@@ -6,7 +6,7 @@ import pytest
 
 import scorecard as sc
 from scorecard.card.recipe import make_recipe
-from scorecard.fitting import survey as surveys
+from scorecard.fitting.survey import surveyor as surveys
 from tests.screens.support import surveyed
 from tests.support import loans
 

@@ -7,16 +7,15 @@ import numpy as np
 
 from scorecard.blocks.arrays import Floats
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Span
-from scorecard.fitting.estimation import Estimator, Fit
-from scorecard.fitting.judgement import with_fixed_points
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.screens.signs import Verdict
-from scorecard.fitting.selection.checks import NO_GAIN
+from scorecard.fitting.fates import NO_GAIN, Fate
+from scorecard.fitting.models.estimation import Estimator, Fit
+from scorecard.fitting.models.set_points import with_fixed_points
+from scorecard.fitting.models.terms import Terms, positions
+from scorecard.fitting.rows.coding import SlopeRange
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.smooth.model import Smooth
-from scorecard.fitting.terms import Terms, positions
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.variables.classes import Classes
+from scorecard.fitting.variables.variable import Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class Model:
         self.work = work
 
     @staticmethod
-    def span_of(classes: Classes, recipe: Recipe) -> Span | None:
+    def slope_of(classes: Classes, recipe: Recipe) -> SlopeRange | None:
         """Where the variable enters as it is, so that its rows' values must be kept."""
         return None
 
@@ -74,7 +73,7 @@ class Model:
         """The error of the bins' shifts beyond what the coefficients' covariance holds."""
         return np.zeros((len(terms.design),) * 2)
 
-    def passed_over(self, name: str) -> Verdict:
+    def passed_over(self, name: str) -> Fate:
         """Why it did not propose a variable."""
         return NO_GAIN
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from scorecard.blocks.arrays import Floats, Integers
-from scorecard.fitting.estimation import Fit
-from scorecard.fitting.judgement import with_fixed_points
+from scorecard.fitting.models.estimation import Fit
 from scorecard.fitting.models.projected import Projected
+from scorecard.fitting.models.set_points import with_fixed_points
+from scorecard.fitting.models.terms import Terms, reference_bin
 from scorecard.fitting.smooth.model import APART_VARIANCE
-from scorecard.fitting.smooth.prior import basis_of
-from scorecard.fitting.terms import Terms, reference_bin
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.variables.bases import basis_of
+from scorecard.fitting.variables.variable import Variable
 
 _ROOM_FOR_JUMPS = 4.0
 """An analyst cuts inside a class where risk may jump, so that prior is twice as wide as the smooth one."""
@@ -44,7 +44,7 @@ class Bins(Projected):
         """Bins by bins."""
         classes, smooth = variable.classes, self.smooth
         apart = variable.ordinary + np.flatnonzero(variable.filled[variable.ordinary :])
-        basis = basis_of(variable.tally, variable.ordinary, apart, classes.is_ordered)
+        basis = basis_of(variable.tally, variable.ordinary, apart, classes.has_order)
         # A variable that faded is here at the analyst's wish, and must not look certain to have no effect.
         shared = max(smooth.shared_variance[variable.name], smooth.typical_variance)
         if variable.splits_a_class:
@@ -118,6 +118,6 @@ class Bins(Projected):
 
     def bin_covariance(self, terms: Terms, coef: Floats) -> Floats:
         """Smoothing blurs a true jump, so how far it moved a range counts as error too."""
-        if terms.variable.splits_a_class or not terms.variable.classes.is_ordered:
+        if terms.variable.splits_a_class or not terms.variable.classes.has_order:
             return super().bin_covariance(terms, coef)
         return self.smoothing_error(terms)

@@ -12,18 +12,18 @@ from scorecard.blocks.arrays import Integers
 from scorecard.card.recipe import Recipe
 from scorecard.data.columns import as_printed
 from scorecard.errors import DataError, OptionError, warn
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Span
+from scorecard.fitting.fates import Fate
 from scorecard.fitting.models.base import Model, Work
-from scorecard.fitting.screens.signs import Verdict
-from scorecard.fitting.smooth.prior import THIN_ROWS
-from scorecard.fitting.terms import Terms
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.models.terms import Terms
+from scorecard.fitting.rows.coding import SlopeRange
+from scorecard.fitting.variables.bases import THIN_ROWS
+from scorecard.fitting.variables.classes import Classes
+from scorecard.fitting.variables.variable import Variable
 
 MOST_TERMS = 600
 _MOST_INDICATORS = 50
 _LARGEST_ON_A_SLOPE = 1e100
-_PAST_TERM_LIMIT = Verdict(
+_PAST_TERM_LIMIT = Fate(
     "term_limit", f"too little IV per term for the linear model's limit of {MOST_TERMS} terms"
 )
 
@@ -44,7 +44,7 @@ class Linear(Model):
             )
 
     @staticmethod
-    def span_of(classes: Classes, recipe: Recipe) -> Span | None:
+    def slope_of(classes: Classes, recipe: Recipe) -> SlopeRange | None:
         values = classes.values
         if not isinstance(values, NumberValues) or values.name in recipe.bins:
             return None
@@ -65,7 +65,7 @@ class Linear(Model):
         # Rounded outwards, so that the card holds no applicant's exact value.
         ends = np.array([lows[0], -highs[-1]])
         lowest, negated_highest = roundest(ends - (highs[-1] - lows[0]) / 100, ends)
-        return Span(float(centre), float(lowest), 0.0 - float(negated_highest))
+        return SlopeRange(float(centre), float(lowest), 0.0 - float(negated_highest))
 
     @staticmethod
     def dense_terms(candidates: Sequence[Classes], recipe: Recipe) -> int:
@@ -83,7 +83,7 @@ class Linear(Model):
         if self.work.recipe.unseen == "worst":
             return classes.others_in_worst(bins, np.where(tally.rows >= THIN_ROWS, tally.bad_rate, 0))
         if tally.rows[bins == bins[other]].sum() < THIN_ROWS and len(bins) > 1:
-            bins[other] = bins[abs(other - 1) if classes.is_ordered else rank.argmin()]
+            bins[other] = bins[abs(other - 1) if classes.has_order else rank.argmin()]
         return bins
 
     def _unsearched(self, classes: Classes) -> Variable:
@@ -95,13 +95,13 @@ class Linear(Model):
             raise OptionError(
                 f'Variable {classes.name!r} has no bins to join under model="linear". Give it bins= too.'
             )
-        return Variable.of(classes, classes.values.binning([]), recipe, self.span_of(classes, recipe))
+        return Variable.of(classes, classes.values.binning([]), recipe, self.slope_of(classes, recipe))
 
     def _terms(self, offered: Variable) -> Terms:
         recipe = self.work.recipe
         variable = offered if offered.is_manual else self._unsearched(offered.classes)
         sign = {"increasing": 1, "decreasing": -1}.get(recipe.trend_of(variable.name) or "", 0)
-        return replace(Terms.indicators(variable, recipe), sign=sign if variable.span else 0)
+        return replace(Terms.indicators(variable, recipe), sign=sign if variable.slope else 0)
 
     def _past_limit(self) -> set[str]:
         """Selection among thousands of unpenalised terms is neither quick nor stable."""
@@ -121,5 +121,5 @@ class Linear(Model):
             if name not in struck_out and name not in self.past_limit
         ]
 
-    def passed_over(self, name: str) -> Verdict:
+    def passed_over(self, name: str) -> Fate:
         return _PAST_TERM_LIMIT

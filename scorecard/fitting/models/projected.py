@@ -8,12 +8,11 @@ import numpy as np
 from scorecard.binning.search import shape_of
 from scorecard.blocks.arrays import Floats
 from scorecard.errors import OptionError
+from scorecard.fitting.fates import NO_GAIN, WRONG_SIGN, Fate, correlated, surplus
 from scorecard.fitting.models.base import Model, Work
-from scorecard.fitting.screens.signs import Verdict
-from scorecard.fitting.selection.checks import NO_GAIN, WRONG_SIGN, correlated, surplus
+from scorecard.fitting.models.terms import Terms
 from scorecard.fitting.smooth.projection import Projection
-from scorecard.fitting.terms import Terms
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.variables.variable import Variable
 
 _REPEATS_FROM = 0.85
 _NOTABLE_GINI = 0.005
@@ -27,19 +26,19 @@ class Projected(Model):
 
     @property
     def reserves(self) -> set[str]:
-        return self.projection.steppers.keys() - self.work.recipe.keep
+        return self.projection.binners.keys() - self.work.recipe.keep
 
     def variable(self, name: str) -> Variable:
         """With the bins that it has in the projection."""
-        offered, stepped = self.work.offered[name], self.projection.card[name]
+        offered, binned = self.work.offered[name], self.projection.card[name]
         if offered.is_manual:
             return offered
         classes = offered.classes
         ordinary = slice(classes.ordinary)
-        trend = shape_of(stepped.effect[ordinary]) if classes.is_ordered else "none"
-        bins = stepped.bin_of_class[ordinary]
+        trend = shape_of(binned.effect[ordinary]) if classes.has_order else "none"
+        bins = binned.bin_of_class[ordinary]
         if self.work.recipe.unseen == "worst":
-            bins = classes.others_in_worst(bins, stepped.effect)
+            bins = classes.others_in_worst(bins, binned.effect)
         return Variable.joining(classes, bins, trend, self.work.recipe)
 
     def effect(self, variable: Variable) -> Floats:
@@ -59,7 +58,7 @@ class Projected(Model):
                 )
         return [self.variable(name) for name in self.work.offered if name in projection.card]
 
-    def passed_over(self, name: str) -> Verdict:
+    def passed_over(self, name: str) -> Fate:
         if name not in self.smooth.candidates:
             return NO_GAIN
         size, rival = self.projection.closest(name)
@@ -67,7 +66,7 @@ class Projected(Model):
             return correlated(size, rival)
         if name in self.projection.surplus:
             return surplus(self.work.recipe)
-        return WRONG_SIGN if self.projection.steppers[name].is_reversed else NO_GAIN
+        return WRONG_SIGN if self.projection.binners[name].is_reversed else NO_GAIN
 
     def _gini(self, information: float) -> float:
         """If the log-odds of goods and of bads are normal, their spread is also their separation."""

@@ -8,11 +8,11 @@ from scorecard.binning.search import Limits, best_bins
 from scorecard.binning.woe import woe_variance
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.blocks.tally import Tally
-from scorecard.fitting.alone import rate_curve
 from scorecard.fitting.models.projected import Projected
-from scorecard.fitting.smooth.prior import THIN_ROWS
-from scorecard.fitting.terms import Terms
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.models.terms import Terms
+from scorecard.fitting.variables.alone import rate_curve
+from scorecard.fitting.variables.bases import THIN_ROWS
+from scorecard.fitting.variables.variable import Variable
 
 _FEWEST_OUTCOMES = 5
 _LEAST_GAIN = 0.25
@@ -38,8 +38,8 @@ class Woe(Projected):
         if variable.is_manual or variable.ordinary < 2:
             return variable
         curve = rate_curve(variable.tally, variable.ordinary, self.work.sample.design_effect)
-        is_ordered = variable.classes.is_ordered
-        bins, _ = best_bins(curve, is_ordered, Limits(_LEAST_GAIN, recipe.max_bins), variable.binning.trend)
+        has_order = variable.classes.has_order
+        bins, _ = best_bins(curve, has_order, Limits(_LEAST_GAIN, recipe.max_bins), variable.binning.trend)
         ordinary = variable.tally[: variable.ordinary]
         while bins.any():
             tally = ordinary.grouped(bins, int(bins.max()) + 1)

@@ -6,29 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.screens.signs import Verdict
+from scorecard.fitting.fates import COLLINEAR, NO_GAIN, NOISE, WRONG_SIGN, Fate, correlated, surplus
+from scorecard.fitting.models.terms import Terms
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.selection.expansion import Expansion
 from scorecard.fitting.selection.overlap import Overlap
-from scorecard.fitting.terms import Terms
 
-NOISE = Verdict("noise", "not significant: no better than noise, given the other variables")
-NO_GAIN = Verdict("no_gain", "adds too little to the other variables to be worth its bins")
-WRONG_SIGN = Verdict("sign", "wrong sign: beside the other variables, its effect reverses")
-_COLLINEAR = Verdict("collinear", "collinear: an exact combination of other variables")
 _IDLE_BELOW = 0.5
 
-Failures = Iterator[tuple[str, Verdict]]
-
-
-def correlated(size: float, rival: str) -> Verdict:
-    return Verdict("correlation", f"correlated ({size:.2f}) with {rival!r}, which is preferred")
-
-
-def surplus(recipe: Recipe) -> Verdict:
-    limits = {"variables": recipe.max_variables, "bins": recipe.max_total_bins}
-    sizes = " and ".join(f"{most} {what}" for what, most in limits.items() if most)
-    return Verdict("max_variables", f"adds too little for a card of at most {sizes}")
+Failures = Iterator[tuple[str, Fate]]
 
 
 class Checks:
@@ -75,8 +61,8 @@ class Checks:
         while count != len(self.kept):
             count = len(self.kept)
             for check in [*checks, self._inflated, self._surplus]:
-                for name, verdict in check():
-                    yield name, verdict
+                for name, fate in check():
+                    yield name, fate
                     self.subset.drop(name)
                     self._p_values.clear()
 
@@ -86,11 +72,11 @@ class Checks:
     def _chi_square(self, name: str) -> float:
         return self.subset.chi_square(name) / self.sample.design_effect
 
-    def _below_zero(self, worth: Callable[[str], float], verdict: Verdict) -> Failures:
+    def _below_zero(self, worth: Callable[[str], float], fate: Fate) -> Failures:
         for name, amount in self.subset.weakest_first(self._droppable(), worth):
             if amount >= 0:
                 return
-            yield name, verdict
+            yield name, fate
 
     def _correlated(self) -> Failures:
         names = [name for name in self.kept if self.model[name].has_one_effect]
@@ -102,7 +88,7 @@ class Checks:
                 correlation[:, index] = 0
 
     def _collinear(self) -> Failures:
-        return ((name, _COLLINEAR) for name in self._droppable() if not len(self.subset.terms[name]))
+        return ((name, COLLINEAR) for name in self._droppable() if not len(self.subset.terms[name]))
 
     def _wrong_signed(self) -> Failures:
         while names := [name for name in self._droppable() if self.model[name].sign]:
@@ -128,7 +114,7 @@ class Checks:
         elif select != "none":
             cost = 2.0 if select == "aic" else math.log(self.sample.rows)
             reason = f"not worth its parameters: the model's {select.upper()} is better without it"
-            yield from self._below_zero(self._net_of_parameters(cost), Verdict(select, reason))
+            yield from self._below_zero(self._net_of_parameters(cost), Fate(select, reason))
 
     def _idle(self) -> Failures:
         """A variable can matter beside the others in a shape that its own terms do not have."""
@@ -142,7 +128,7 @@ class Checks:
             if not inflated:
                 return
             name = min(inflated, key=self._chi_square)
-            yield name, Verdict("vif", f"largely a combination of other variables (VIF {factors[name]:.1f})")
+            yield name, Fate("vif", f"largely a combination of other variables (VIF {factors[name]:.1f})")
 
     def _surplus(self) -> Failures:
         """One at most, so that the other checks have their say before the next."""

@@ -15,15 +15,15 @@ from scipy.special import chdtrc
 from scorecard.blocks.arrays import Floats, spans
 from scorecard.blocks.clusters import cluster_sums
 from scorecard.data.outcome import Outcome
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.design import Design, term_spans
-from scorecard.fitting.probes import tamed
-from scorecard.fitting.sample import CodedSample
+from scorecard.fitting.models.terms import Terms, design_of, positions
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.rows.design import Design, term_spans
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.selection.subset import Subset
-from scorecard.fitting.terms import Terms, design_of, positions
+from scorecard.fitting.variables.classes import Classes
+from scorecard.fitting.variables.probes import tamed
 from scorecard.logistic.factors import FactorBatch
-from scorecard.logistic.loss import RowTerms, row_terms, sigmoid
+from scorecard.logistic.loss import RowLosses, row_losses, sigmoid
 
 _CACHED_CELLS = 1 << 18
 _SINGLE_PRECISION_CELLS = 3_000_000
@@ -83,7 +83,7 @@ def _chi_square_test(score: Floats, variance: Floats, scale: Floats) -> float:
     return float(chdtrc(len(scores), scores @ (scores / sizes[tested]))) if len(scores) else 1.0
 
 
-def _score_noise(log_odds: Floats, terms: RowTerms, outcome: Outcome, typical: Floats) -> Floats:
+def _score_noise(log_odds: Floats, terms: RowLosses, outcome: Outcome, typical: Floats) -> Floats:
     """Each row's share of the score's variance under sampling weights: the mean of two unbiased estimates.
 
     One is the observed w²(y − p)². The other is its expectation, had the row been good or bad and weighted
@@ -112,7 +112,7 @@ class _Pass:
         outcome = block.outcome
         batch, classes = self.design.batch(block), self.classes.batch(block)
         log_odds = batch.log_odds(self.coef)
-        terms = row_terms(log_odds, outcome)
+        terms = row_losses(log_odds, outcome)
         sums: dict[str, Any] = {
             "score": batch.project(-terms.residual),
             "squares": batch.gram(np.ones(len(outcome)) if outcome.weight is None else outcome.weight),

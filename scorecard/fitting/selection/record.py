@@ -3,26 +3,23 @@
 from collections.abc import Mapping
 
 from scorecard.card.record import Candidate, Step
+from scorecard.fitting.fates import NO_GAIN, NOISE, Fate
 from scorecard.fitting.models.base import Model
-from scorecard.fitting.screens.signs import Verdict
-from scorecard.fitting.selection.checks import NO_GAIN, NOISE
 from scorecard.fitting.selection.vetting import Vetted
-from scorecard.fitting.survey import Survey
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.survey.surveyor import Survey
+from scorecard.fitting.variables.variable import Variable
 
 
-def _verdict(name: str, survey: Survey, vetted: Vetted, model: Model) -> Verdict:
+def _verdict(name: str, survey: Survey, vetted: Vetted, model: Model) -> Fate:
     recipe = survey.recipe
     if name in vetted.checks.kept:
         if overridden := survey.overridden.get(name):
-            return Verdict(overridden.rule, f"kept on request, although {overridden.reason}")
+            return Fate(overridden.rule, f"kept on request, although {overridden.reason}")
         is_asked_for = name in recipe.keep
-        return (
-            Verdict("keep", "kept on request") if is_asked_for else Verdict("selected", "passed every check")
-        )
-    verdict = vetted.struck_out.get(name) or model.passed_over(name)
-    if verdict not in (NOISE, NO_GAIN):
-        return verdict
+        return Fate("keep", "kept on request") if is_asked_for else Fate("selected", "passed every check")
+    fate = vetted.struck_out.get(name) or model.passed_over(name)
+    if fate not in (NOISE, NO_GAIN):
+        return fate
     # The reason must agree with the p-value beside the final card, which is the one that is printed.
     return NOISE if vetted.p_values[name] > vetted.checks.p_limit else NO_GAIN
 
@@ -30,21 +27,21 @@ def _verdict(name: str, survey: Survey, vetted: Vetted, model: Model) -> Verdict
 def candidate_records(
     survey: Survey,
     variables: Mapping[str, Variable],
-    screened_out: Mapping[str, Verdict],
+    screened_out: Mapping[str, Fate],
     vetted: Vetted,
     model: Model,
 ) -> list[Candidate]:
     checks = vetted.checks
     inflation = checks.overlap.inflation(checks.kept)
     partners = checks.overlap.partners(checks.kept)
-    records = [Candidate(name, *verdict) for name, verdict in survey.unusable.items()]
+    records = [Candidate(name, *fate) for name, fate in survey.unusable.items()]
     for name, variable in variables.items():
-        verdict = screened_out.get(name) or _verdict(name, survey, vetted, model)
+        fate = screened_out.get(name) or _verdict(name, survey, vetted, model)
         records.append(
             Candidate(
                 name,
-                *verdict,
-                iv=model.work.offered[name].iv if variable.span else variable.iv,
+                *fate,
+                iv=model.work.offered[name].iv if variable.slope else variable.iv,
                 p_value=vetted.p_values[name],
                 vif=inflation.get(name),
                 overlaps=partners.get(name, ()),

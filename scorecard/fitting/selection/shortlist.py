@@ -7,10 +7,10 @@ import numpy as np
 
 from scorecard.blocks.arrays import Integers
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.screens.signs import Verdict
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.fates import Fate
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.variables.variable import Variable
 
 _MOST_COMPARED = 8
 
@@ -37,17 +37,17 @@ def _duplicates(variables: Mapping[str, Variable], sample: CodedSample) -> dict[
     return dict(reversed([pair for pair, count in zip(suspects, differences) if not count]))
 
 
-def shortlist(variables: Mapping[str, Variable], sample: CodedSample, recipe: Recipe) -> dict[str, Verdict]:
-    """Verdicts on the variables that go no further. Earlier variables take priority."""
+def shortlist(variables: Mapping[str, Variable], sample: CodedSample, recipe: Recipe) -> dict[str, Fate]:
+    """Fates of the variables that go no further. Earlier variables take priority."""
     originals = _duplicates(variables, sample)
     dropped = {}
     for name, variable in variables.items():
         if name in recipe.keep:
             continue
         if name in originals:
-            dropped[name] = Verdict("duplicate", f"a duplicate of {originals[name]!r}")
+            dropped[name] = Fate("duplicate", f"a duplicate of {originals[name]!r}")
         elif variable.is_manual and not variable.varies:
-            dropped[name] = Verdict("one_bin", "a single bin: the manual bins put every row together")
+            dropped[name] = Fate("one_bin", "a single bin: the manual bins put every row together")
         elif variable.iv < recipe.min_iv:
-            dropped[name] = Verdict("iv", f"its IV, {variable.iv:.4f}, is below min_iv={recipe.min_iv:g}")
+            dropped[name] = Fate("iv", f"its IV, {variable.iv:.4f}, is below min_iv={recipe.min_iv:g}")
     return dropped

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
-from scorecard.fitting.classes import Classes
+from scorecard.fitting.fates import NOISE, Fate
 from scorecard.fitting.models.base import Model
-from scorecard.fitting.screens.signs import Verdict
-from scorecard.fitting.selection.checks import NOISE, Checks
+from scorecard.fitting.models.terms import Terms, positions
+from scorecard.fitting.selection.checks import Checks
 from scorecard.fitting.selection.expansion import expand
-from scorecard.fitting.terms import Terms, positions
+from scorecard.fitting.variables.classes import Classes
 
 _LARGE_EFFECT = 1.5
 _CLEARLY_SIGNIFICANT = 1e-6
@@ -23,27 +23,27 @@ class Vetted:
 
     model: list[Terms]
     checks: Checks
-    struck_out: dict[str, Verdict]
+    struck_out: dict[str, Fate]
     p_values: dict[str, float]
 
 
 def vet(model: Model, candidates: Sequence[Classes]) -> Vetted:
     """A slope in or once in the model is tested by its own terms, and anything else by its probe."""
     sample, recipe = model.work.sample, model.work.recipe
-    struck_out: dict[str, Verdict] = {}
+    struck_out: dict[str, Fate] = {}
     barred: set[str] = set()
     p_values: dict[str, float] = {}
     while True:
         proposal = model.propose({*struck_out, *barred})
-        slopes = {terms.name for terms in proposal if terms.variable.span}
+        slopes = {terms.name for terms in proposal if terms.variable.slope}
         probed = [each for each in candidates if each.name not in slopes and each.name not in p_values]
         coef = model.rough_coef(proposal)
         checks = Checks(
             proposal, expand(sample, proposal, coef, probed), sample, recipe, len(model.work.offered)
         )
         entry_limit = checks.p_limit
-        for name, verdict in checks.failures():
-            struck_out[name] = verdict
+        for name, fate in checks.failures():
+            struck_out[name] = fate
             if name in slopes:
                 p_values[name] = checks.p_value(name)
         if len(checks.kept) < len(proposal):
@@ -78,7 +78,7 @@ def _retested(model: Model, proposal: list[Terms], coef: Floats, checks: Checks)
 
 
 def _reach(terms: Terms, coef: Floats) -> float:
-    span = terms.variable.span
+    span = terms.variable.slope
     sloped = abs(coef[0]) * (span.highest - span.lowest) / 4 if span else 0
     return float(np.ptp(terms.design @ coef) + sloped)
 
@@ -86,6 +86,6 @@ def _reach(terms: Terms, coef: Floats) -> float:
 def _p_value_from_outside(model: Model, proposal: list[Terms], tested: Terms) -> float:
     others = [terms for terms in proposal if terms is not tested]
     coef = np.append(model.work.estimator.roughly(others), np.zeros(len(tested.names)))
-    probed = [] if tested.variable.span else [tested.variable.classes]
+    probed = [] if tested.variable.slope else [tested.variable.classes]
     expansion = expand(model.work.sample, [*others, tested], coef, probed)
     return expansion.p_value(expansion.subset(terms.name for terms in others), tested.name)

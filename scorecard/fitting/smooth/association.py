@@ -12,11 +12,11 @@ import numpy as np
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import Blocks
 from scorecard.data.outcome import Outcome
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.design import term_spans
-from scorecard.fitting.sample import CodedSample
-from scorecard.logistic.loss import Batch, row_terms
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.rows.design import term_spans
+from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.variables.classes import Classes
+from scorecard.logistic.loss import Batch, row_losses
 
 SAMPLED_ROWS = 50_000
 _MOST_SAMPLED_ROWS = 4 * SAMPLED_ROWS
@@ -70,7 +70,7 @@ def thinned(sample: CodedSample, candidates: Sequence[Classes]) -> CodedSample:
 
 
 def _information(effects: Floats, batch: Batch) -> Floats:
-    return batch.gram(row_terms(batch.log_odds(effects), batch.outcome).variance)
+    return batch.gram(row_losses(batch.log_odds(effects), batch.outcome).variance)
 
 
 def association(batches: Blocks[Batch], candidates: Sequence[Classes], effects: Floats) -> Floats:

@@ -14,12 +14,12 @@ import numpy as np
 from scipy import sparse
 
 from scorecard.blocks.arrays import Flags, Floats, Integers
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.design import term_spans
-from scorecard.fitting.sample import CodedSample
+from scorecard.fitting.rows.design import term_spans
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.smooth.association import association, thinned
+from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.algebra import inverse_root
-from scorecard.logistic.loss import Batch, row_terms
+from scorecard.logistic.loss import Batch, row_losses
 
 STEPS = 6
 START_VARIANCE = 0.05
@@ -32,7 +32,7 @@ _MOST_VARIANCE = 4.0
 """In a class without bads or goods, the effect and its variance would drive each other up without end."""
 _SMALL_STEP = 0.2
 _NEGLIGIBLE = 0.5
-"""A term whose data weighs less than this beside its prior is stepped alone, which keeps the solve small."""
+"""A term whose data weighs less than this beside its prior is binned alone, which keeps the solve small."""
 
 
 class ClassSums(NamedTuple):
@@ -44,7 +44,7 @@ class ClassSums(NamedTuple):
 
 
 def _batch_sums(effects: Floats, batch: Batch) -> ClassSums:
-    terms = row_terms(batch.log_odds(effects), batch.outcome)
+    terms = row_losses(batch.log_odds(effects), batch.outcome)
     return ClassSums(terms.loss.sum(), batch.project(terms.residual), batch.project(terms.variance))
 
 

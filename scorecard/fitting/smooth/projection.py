@@ -11,11 +11,11 @@ import numpy as np
 
 from scorecard.blocks.arrays import Floats
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.design import term_spans
+from scorecard.fitting.rows.design import term_spans
 from scorecard.fitting.selection.subset import Subset
+from scorecard.fitting.smooth.binner import Binned, Binner
 from scorecard.fitting.smooth.model import Smooth, centred
-from scorecard.fitting.smooth.stepping import Stepped, Stepper
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.variables.variable import Variable
 
 PRICE_SHARE = 0.00055
 """A bin must carry this share of all that the smooth model knows."""
@@ -36,8 +36,8 @@ class Projection:
         self.left = np.zeros(len(self.pull))  # H(f − g), over the roots of the weights
         price = max(PRICE_SHARE * self.information, LEAST_PRICE)
         entered = [variable for name, variable in offered.items() if name in smooth.candidates]
-        self.steppers = {variable.name: Stepper(smooth, variable, recipe, price) for variable in entered}
-        self.card: dict[str, Stepped] = {}
+        self.binners = {variable.name: Binner(smooth, variable, recipe, price) for variable in entered}
+        self.card: dict[str, Binned] = {}
         self.surplus: set[str] = set()
         self.lost_to_limits = 0.0
 
@@ -49,35 +49,35 @@ class Projection:
 
     @property
     def bins(self) -> int:
-        return sum(stepped.bins for stepped in self.card.values())
+        return sum(binned.bins for binned in self.card.values())
 
     def _move(self, name: str, effect: Floats) -> None:
         span = self.smooth.spans[name]
         self.left -= (self.root[span] * (effect - self.effects[name])) @ self.smooth.association[span]
         self.effects[name] = effect
 
-    def _place(self, name: str, stepped: Stepped | None) -> None:
-        if stepped is None:
+    def _place(self, name: str, binned: Binned | None) -> None:
+        if binned is None:
             self.card.pop(name, None)
             self._move(name, np.zeros(len(self.effects[name])))
         else:
-            self.card[name] = stepped
-            self._move(name, stepped.effect)
+            self.card[name] = binned
+            self._move(name, binned.effect)
 
     def _sweep(self, names: Collection[str]) -> None:
         """The weakest first, so that the stronger can take over what they leave."""
 
         def strength(name: str) -> tuple[float, str]:
-            return round(float(self.steppers[name].weight @ self.effects[name] ** 2), 8), name
+            return round(float(self.binners[name].weight @ self.effects[name] ** 2), 8), name
 
         for name in sorted(names, key=strength):
             span = self.smooth.spans[name]
             wanted = self.effects[name] + self.left[span] / self._divisor[span]
-            self._place(name, self.steppers[name].best(wanted))
+            self._place(name, self.binners[name].best(wanted))
 
     def _indicators(self, name: str) -> tuple[Floats, Floats]:
         """Classes by the bins that hold rows but the first, centred, and the card's coefficients for them."""
-        weight, bin_of_class = self.steppers[name].weight, self.card[name].bin_of_class
+        weight, bin_of_class = self.binners[name].weight, self.card[name].bin_of_class
         [filled] = np.bincount(bin_of_class, weight).nonzero()
         effects = np.empty(bin_of_class.max() + 1)
         effects[bin_of_class] = self.effects[name]
@@ -103,9 +103,9 @@ class Projection:
         subset, spans = self._joint_refit(indicators)
 
         def profit(name: str) -> float:
-            return subset.chi_square(name) / 2 - self.steppers[name].cost(self.card[name])
+            return subset.chi_square(name) / 2 - self.binners[name].cost(self.card[name])
 
-        droppable = [name for name in self.card if not self.steppers[name].is_kept]
+        droppable = [name for name in self.card if not self.binners[name].is_kept]
         for name, worth in subset.weakest_first(droppable, profit):
             if worth >= 0 and len(self.card) <= (max_variables or math.inf):
                 break
@@ -124,7 +124,7 @@ class Projection:
         self.lost_to_limits = 0.0
         for name in self.effects.keys() & set(banned):
             self._place(name, None)
-        self._sweep([name for name in self.steppers if name not in banned])
+        self._sweep([name for name in self.binners if name not in banned])
         self._prune(max_variables)
         for _ in range(2):
             self._sweep(list(self.card))
@@ -134,23 +134,23 @@ class Projection:
         before = self.information
         while self.bins > most_bins:
             excess, choices = self.bins - most_bins, []
-            for name, stepped in self.card.items():
-                if stepped.bins > 2 and stepped.last_gain < math.inf:
-                    choices.append((stepped.last_gain, False, name))
-                if not self.steppers[name].is_kept:
-                    choices.append((stepped.gain / min(stepped.bins, excess), True, name))
+            for name, binned in self.card.items():
+                if binned.bins > 2 and binned.last_gain < math.inf:
+                    choices.append((binned.last_gain, False, name))
+                if not self.binners[name].is_kept:
+                    choices.append((binned.gain / min(binned.bins, excess), True, name))
             if not choices:
                 break
             _, is_dropped, name = min(choices)
-            for each, stepped in self.card.items():
-                ordinary = stepped.bin_of_class[: self.smooth.candidates[each].ordinary]
-                self.steppers[each].cap = int(ordinary.max(initial=0)) + 1
+            for each, binned in self.card.items():
+                ordinary = binned.bin_of_class[: self.smooth.candidates[each].ordinary]
+                self.binners[each].cap = int(ordinary.max(initial=0)) + 1
             if is_dropped:
                 self.surplus.add(name)
                 self._place(name, None)
                 self._sweep(list(self.card))
             else:
-                self.steppers[name].cap -= 1
+                self.binners[name].cap -= 1
                 self._sweep([name])
         self.lost_to_limits += before - self.information
 

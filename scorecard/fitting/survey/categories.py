@@ -11,8 +11,8 @@ from scorecard.blocks.tally import Tally
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, category_key, category_text
 from scorecard.data.label_orders import label_order
 from scorecard.errors import DataError, OptionError, listed
-from scorecard.fitting.interpretation.statement import Statement
-from scorecard.fitting.screens.orders import agrees_with_order
+from scorecard.fitting.survey.orders import agrees_with_order
+from scorecard.fitting.survey.statement import Statement
 
 MOST_CATEGORIES = 250_000
 _MOST_LABELS_IN_ORDER = 100

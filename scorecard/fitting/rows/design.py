@@ -14,7 +14,7 @@ import numpy as np
 
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import Blocks
-from scorecard.fitting.coding import Coded, Key
+from scorecard.fitting.rows.coding import Coded, Key
 from scorecard.logistic.factors import Factor, FactorBatch
 
 _MOST_LEVELS = 1 << 10

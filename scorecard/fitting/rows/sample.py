@@ -11,9 +11,9 @@ from scorecard.blocks.clusters import cluster_sums
 from scorecard.blocks.passes import Blocks
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Target
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.design import Design, Part
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.rows.design import Design, Part
+from scorecard.fitting.variables.classes import Classes
 
 
 def _customer_sums(rate: float, block: Coded) -> Floats:

@@ -23,7 +23,7 @@ _BLOCK_CELLS = 3 << 20
 _GATHERED_BYTES = 1 << 28
 
 
-class Span(NamedTuple):
+class SlopeRange(NamedTuple):
     """For a number that enters as it is: a round value near its median, and round bounds on its values."""
 
     centre: float
@@ -39,11 +39,11 @@ class Key(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A row's code is its bin or, with a span, its distance from the centre (zero outside the ranges)."""
+    """A row's code is its bin or, with a slope, its distance from the centre (zero outside the ranges)."""
 
     key: Key
     binning: Binning
-    span: Span | None = None
+    slope: SlopeRange | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +64,11 @@ AtHand = Mapping[str, Column] | None
 
 
 def _coded_column(plan: Plan, column: Column) -> Integers | Floats:
-    if plan.span is None or plan.binning.rule is None:
+    if plan.slope is None or plan.binning.rule is None:
         return plan.binning.assign(column)
     values = as_printed(numbers_of(column, plan.binning.rule))
     on_slope = plan.binning.assign_numbers(values) <= len(plan.binning.cuts)
-    return np.where(on_slope, values.clip(plan.span.lowest, plan.span.highest) - plan.span.centre, 0.0)
+    return np.where(on_slope, values.clip(plan.slope.lowest, plan.slope.highest) - plan.slope.centre, 0.0)
 
 
 def _block_rows(outcome: Outcome, terms: int) -> list[Any]:
@@ -122,6 +122,6 @@ def encode(
         if target.customer:
             rows = select(rows, names).shuffle(on=target.customer)
     blocks = partitions(rows, names).keep(partial(_code_frame, read, plans, terms, memory, at_hand))
-    row_bytes = sum(8 if plan.span else 1 for plan in plans)
+    row_bytes = sum(8 if plan.slope else 1 for plan in plans)
     is_small = row_bytes * sum(group.rows for group in target.waterfall) <= _GATHERED_BYTES
     return blocks.gathered() if is_small else blocks

@@ -8,8 +8,8 @@ import numpy as np
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.card.recipe import Recipe
 from scorecard.errors import OptionError
-from scorecard.fitting.design import Design, Part, term_spans
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.rows.design import Design, Part, term_spans
+from scorecard.fitting.variables.variable import Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Terms:
         bins = bins[bins != reference_bin(variable, recipe)]
         names = [bin_term(variable, index) for index in bins]
         design = np.eye(len(variable.tally))[:, bins]
-        if variable.span or not names:
+        if variable.slope or not names:
             names.insert(0, own_term(variable))
             design = np.column_stack([np.zeros(len(design)), design])
         return cls(variable, names, design, np.zeros((len(names),) * 2), np.zeros(len(names)), centred=True)
@@ -78,12 +78,12 @@ def bin_term(variable: Variable, index: int) -> str:
 def reference_bin(variable: Variable, recipe: Recipe) -> int:
     """The stated bin, or else the largest. A slope is always its own variable's reference."""
     wanted = recipe.reference.get(variable.name)
-    if variable.span and wanted is not None:
+    if variable.slope and wanted is not None:
         raise OptionError(
             f'Variable {variable.name!r} has no bins under model="linear", so it takes no reference.'
         )
     if wanted is None:
-        return 0 if variable.span else int(variable.tally.share.round(12).argmax())
+        return 0 if variable.slope else int(variable.tally.share.round(12).argmax())
     index = variable.binning.find(wanted)
     if not variable.filled[index]:
         raise OptionError(f"The reference bin {wanted!r} of {variable.name!r} holds no rows. Choose another.")
@@ -106,7 +106,7 @@ def prior_of(model: Sequence[Terms]) -> tuple[Floats, Floats]:
 
 def design_of(model: Sequence[Terms], rows: float) -> Design:
     parts = [
-        Part(terms.variable.key, terms.design, terms.variable.bin_of_code, terms.variable.span is not None)
+        Part(terms.variable.key, terms.design, terms.variable.bin_of_code, terms.variable.slope is not None)
         for terms in model
     ]
     return Design.of(parts, rows)

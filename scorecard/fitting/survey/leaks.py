@@ -6,7 +6,7 @@ import numpy as np
 
 from scorecard.binning.values import NumberValues, Values
 from scorecard.blocks.arrays import Flags, Floats
-from scorecard.fitting.screens.signs import Verdict
+from scorecard.fitting.fates import Fate
 
 LEAK_SEPARATION = 0.85
 _FEWEST_OUTCOMES = 10  # with fewer goods or bads, chance separates them too
@@ -81,7 +81,7 @@ def _marked_by_tail(goods: Floats, bads: Floats, honest_rate: float, all_bads: f
     return marked if is_telling and marked * math.log(honest_rate) < math.log(_CHANCE) else 0.0
 
 
-def screen_leak(values: Values) -> Verdict | None:
+def screen_leak(values: Values) -> Fate | None:
     """A column that all but tells the outcome, or has values that only bad loans have, beyond chance."""
     goods, bads = values.tally.good_rows, values.tally.bad_rows
     all_goods, all_bads = float(goods.sum()), float(bads.sum())
@@ -96,10 +96,10 @@ def screen_leak(values: Values) -> Verdict | None:
         separation = _category_separation(goods, bads)
         marked = _marked(goods, bads, honest_rate)
     if separation >= LEAK_SEPARATION:
-        return Verdict("leak", f"suspected leak: alone it nearly copies the target (KS {separation:.2f})")
+        return Fate("leak", f"suspected leak: alone it nearly copies the target (KS {separation:.2f})")
     if marked:
         share = f"{marked / all_bads:.0%}" if marked >= 0.01 * all_bads else f"{marked:,.0f}"
-        return Verdict(
+        return Fate(
             "leak", f"suspected leak: some of its values mark {share} of the bads and hardly any goods"
         )
     return None

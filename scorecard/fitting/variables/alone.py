@@ -3,13 +3,13 @@
 import numpy as np
 
 from scorecard.binning.grouping import prior_rows
-from scorecard.binning.search import CLEAR_EVIDENCE, Curve, Limits, best_bins, best_steps, shape_of
+from scorecard.binning.search import CLEAR_EVIDENCE, Curve, Limits, best_bins, best_cuts, shape_of
 from scorecard.blocks.tally import Tally
 from scorecard.card.recipe import Recipe
 from scorecard.errors import OptionError
-from scorecard.fitting.classes import Classes
 from scorecard.fitting.smooth.projection import PRICE_SHARE
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.variables.classes import Classes
+from scorecard.fitting.variables.variable import Variable
 
 _PRICE = 2.0
 """Raw bad rates are noisy, so a bin must gain what a difference of two standard errors does."""
@@ -28,10 +28,10 @@ def rate_curve(tally: Tally, ordinary: int, design_effect: float) -> Curve:
 def _require_trend(name: str, curve: Curve, trend: str) -> None:
     """Chance gives any trend some split, so it is contradicted if it finds little of a clear effect."""
     limits = Limits(_PRICE, len(curve.level))
-    free = best_steps(curve, limits, None)
+    free = best_cuts(curve, limits, None)
     if (
         free.gain > 2 * CLEAR_EVIDENCE
-        and best_steps(curve, limits, trend).gain < _CONTRADICTED_BELOW * free.gain
+        and best_cuts(curve, limits, trend).gain < _CONTRADICTED_BELOW * free.gain
     ):
         starts = [0, *free.starts]
         means = np.add.reduceat(curve.weight * curve.level, starts) / np.add.reduceat(curve.weight, starts)
@@ -45,15 +45,13 @@ def binned_alone(classes: Classes, recipe: Recipe, design_effect: float) -> Vari
     """These bins give a candidate's IV, and are where editing starts for one that is not in the card."""
     curve = rate_curve(classes.tally, classes.ordinary, design_effect)
     trend = recipe.trend_of(classes.name)
-    if classes.is_ordered and trend in ("increasing", "decreasing", "peak", "valley"):
+    if classes.has_order and trend in ("increasing", "decreasing", "peak", "valley"):
         _require_trend(classes.name, curve, trend)
-    if not classes.is_ordered and classes.ordinary > 2:
+    if not classes.has_order and classes.ordinary > 2:
         goods, bads = (part[: classes.ordinary] for part in classes.tally.evidence())
         rows = goods + bads
         curve = curve._replace(level=curve.level * rows / (rows + prior_rows(goods, bads)))
     price = max(_PRICE, PRICE_SHARE * float(curve.weight @ curve.level**2))
-    bins, _ = best_bins(
-        curve, classes.is_ordered, Limits(price, recipe.max_bins, recipe.min_bin_share), trend
-    )
+    bins, _ = best_bins(curve, classes.has_order, Limits(price, recipe.max_bins, recipe.min_bin_share), trend)
     means = np.bincount(bins, curve.weight * curve.level) / np.bincount(bins, curve.weight)
-    return Variable.joining(classes, bins, shape_of(means) if classes.is_ordered else "none", recipe)
+    return Variable.joining(classes, bins, shape_of(means) if classes.has_order else "none", recipe)

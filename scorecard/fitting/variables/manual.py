@@ -8,18 +8,18 @@ from itertools import compress
 from msgspec.structs import replace
 
 from scorecard.binning.bins import Binning
-from scorecard.binning.editing import join
+from scorecard.binning.joins import join
 from scorecard.binning.search import shape_of
 from scorecard.binning.values import CategoryValues, NumberValues, Values
 from scorecard.blocks.tally import Tally
 from scorecard.card.recipe import Recipe
 from scorecard.data.categories import OTHER, category_key
 from scorecard.errors import OptionError, listed, suggestion, warn
-from scorecard.fitting.classes import Classes, ordinary_count
-from scorecard.fitting.coding import Coded, Key
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.smooth.prior import THIN_ROWS
-from scorecard.fitting.variable import Variable
+from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.variables.bases import THIN_ROWS
+from scorecard.fitting.variables.classes import Classes, ordinary_count
+from scorecard.fitting.variables.variable import Variable
 
 
 def manual_binning(values: Values, recipe: Recipe) -> Binning:

@@ -8,7 +8,7 @@ from scorecard.binning.woe import average_risk
 from scorecard.blocks.arrays import Floats
 from scorecard.card.recipe import Recipe
 from scorecard.errors import OptionError
-from scorecard.fitting.terms import Terms, bin_term
+from scorecard.fitting.models.terms import Terms, bin_term
 
 _PIN_PER_ROW = 1e7
 """The pin's precision, far beyond anything that the rows could set against it."""
@@ -19,7 +19,7 @@ def fixed_shifts(terms: Terms, recipe: Recipe) -> dict[int, float]:
     shifts: dict[int, float] = {}
     for label, points in recipe.points.get(terms.name, {}).items():
         index = variable.binning.find(label)
-        if variable.span and index == 0:
+        if variable.slope and index == 0:
             raise OptionError(
                 f"Variable {terms.name!r} is a slope at {label!r}. Give it bins= to set points."
             )
@@ -44,13 +44,13 @@ def with_fixed_points(terms: Terms, recipe: Recipe, effect: Floats) -> Terms:
     is_free[fixed] = False
     design = terms.design * is_free[:, None]
     level = 0.0
-    if terms.centred and not variable.span and is_free.any():
+    if terms.centred and not variable.slope and is_free.any():
         count = variable.tally.count[is_free]
         design[is_free] -= np.average(design[is_free], axis=0, weights=count)
         level = float(np.average(effect[is_free], weights=count)) - average_risk(variable.tally, effect)
-    used: list[int] = [0] if variable.span else []
+    used: list[int] = [0] if variable.slope else []
     for term in range(len(used), len(terms.names)):
-        if np.linalg.matrix_rank(design[:, [*used, term]], 1e-9) > len(used) - bool(variable.span):
+        if np.linalg.matrix_rank(design[:, [*used, term]], 1e-9) > len(used) - bool(variable.slope):
             used.append(term)
     pins = np.full(len(fixed), _PIN_PER_ROW * variable.tally.count.sum())
     unpinned = np.zeros(len(used))
@@ -64,7 +64,7 @@ def with_fixed_points(terms: Terms, recipe: Recipe, effect: Floats) -> Terms:
         penalty=np.diag(np.append(unpinned, pins)),
         prior_mean=np.append(unpinned, np.subtract(list(shifts.values()), level)),
         sign=terms.sign if 0 in used else 0,
-        centred=terms.centred and variable.span is not None,
+        centred=terms.centred and variable.slope is not None,
         fixed=tuple(fixed),
         level=level,
     )

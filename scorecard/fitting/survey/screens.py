@@ -1,7 +1,6 @@
-"""Signs that a column must not be a predictor: it is empty, a date, an identifier or protected."""
+"""Screens for columns that must not be predictors: empty ones, dates, identifiers and protected traits."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +10,10 @@ from scorecard.binning.census import TextCounts
 from scorecard.binning.values import CategoryValues, NumberValues, Values
 from scorecard.blocks.arrays import Floats
 from scorecard.data import names
-from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER
+from scorecard.data.categories import OTHER
 from scorecard.data.dates import is_date, is_week
 from scorecard.data.numbers import matches
+from scorecard.fitting.fates import ALL_RARE, CONSTANT, DATE, EMPTY, IDENTIFIER, NUMBERING, Fate
 
 _MANY = 50
 """With fewer rows or values, any column may look like an identifier."""
@@ -29,30 +29,12 @@ _CLOCKS = (
 )
 
 
-class Verdict(NamedTuple):
-    """`rule` is a fixed word for programs; `reason` is for people."""
-
-    rule: str
-    reason: str
-
-
-DATE = Verdict("date", "a date: future applicants fall outside its range")
-DURATION = Verdict("date", "a duration: convert it to a number, such as days, to use it")
-IDENTIFIER = Verdict("identifier", "an identifier: nearly every row has its own value")
-NUMBERING = Verdict("identifier", "an identifier by its name: categorical= takes its numbers as categories")
-ALL_RARE = Verdict("identifier", f"too varied: none of its values is held by {FEWEST_ROWS_TO_NAME} rows")
-EMPTY = Verdict("empty", "empty: no row has a value")
-CONSTANT = Verdict("constant", "constant: every row has the same value")
-EXCLUDED = Verdict("excluded", "excluded on request")
-NOT_OFFERED = Verdict("excluded", "left out on request: not named in variables=")
-
-
-def screen_protected(name: str, protected: Sequence[str] | None) -> Verdict | None:
+def screen_protected(name: str, protected: Sequence[str] | None) -> Fate | None:
     """By the analyst's list or, without one, by the column's name."""
     if protected is not None:
-        return Verdict("protected", "protected: named in protected=") if name in protected else None
+        return Fate("protected", "protected: named in protected=") if name in protected else None
     trait = names.protected_trait(name)
-    return Verdict("protected", f"protected: its name says {trait}") if trait else None
+    return Fate("protected", f"protected: its name says {trait}") if trait else None
 
 
 def holds_dates(texts: pa.Array) -> bool:
@@ -79,7 +61,7 @@ def is_text_identifier(counts: TextCounts) -> bool:
     return bool(filled.sum() > max(_MANY, 0.9 * counts.tally.rows[filled].sum()))
 
 
-def screen_values(values: Values) -> Verdict | None:
+def screen_values(values: Values) -> Fate | None:
     if len(values.tally) > 1:
         return _screen_numbers(values) if isinstance(values, NumberValues) else _screen_labels(values)
     if isinstance(values, CategoryValues):
@@ -87,7 +69,7 @@ def screen_values(values: Values) -> Verdict | None:
     return EMPTY if np.isnan(values.histogram.lows[0]) else CONSTANT
 
 
-def _screen_labels(values: CategoryValues) -> Verdict | None:
+def _screen_labels(values: CategoryValues) -> Fate | None:
     """Under a date's name: many texts in a form that no reader knows, or years with slips such as "1976A"."""
     if len(values.names) > _DAYS_IN_MONTH and names.hints_at_date(values.name):
         is_dated = [name == OTHER or sum(map(str.isdecimal, name)) >= 3 for name in values.names]
@@ -99,7 +81,7 @@ def _screen_labels(values: CategoryValues) -> Verdict | None:
     return DATE if rows[is_dated].sum() > _MOST_DATES * rows[values.is_ordinary].sum() else None
 
 
-def _screen_numbers(values: NumberValues) -> Verdict | None:
+def _screen_numbers(values: NumberValues) -> Fate | None:
     histogram = values.histogram
     numbers = histogram.lows[histogram.is_ordinary].astype(np.float64, copy=False)
     if len(numbers) > _DAYS_IN_MONTH and names.says_date(values.name) and values.is_whole:
@@ -130,7 +112,7 @@ def _are_dates(values: NumberValues, numbers: Floats) -> bool:
     return False
 
 
-def _screen_numbering(values: NumberValues, numbers: Floats) -> Verdict | None:
+def _screen_numbering(values: NumberValues, numbers: Floats) -> Fate | None:
     histogram = values.histogram
     rows = histogram.tally.rows[histogram.is_ordinary].sum()
     low, high = numbers[0], float(histogram.highs[histogram.is_ordinary][-1])

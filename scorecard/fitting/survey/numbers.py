@@ -13,8 +13,8 @@ from scorecard.binning.values import NumberValues
 from scorecard.data.categories import category_key, category_text
 from scorecard.data.numbers import NumberRule, infer_rule, matches, parse_numbers
 from scorecard.errors import OptionError
-from scorecard.fitting.interpretation.statement import Statement, code_as_number
-from scorecard.fitting.screens.codes import far_codes, word_codes
+from scorecard.fitting.survey.special_codes import far_codes, word_codes
+from scorecard.fitting.survey.statement import Statement, code_as_number
 from scorecard.text import joined
 
 _STARTS_AS_NUMBER = "^[^A-Za-z]*(?:[A-Za-z]{1,3}[^A-Za-z]*)?[0-9]"

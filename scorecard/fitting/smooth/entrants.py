@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
-from scorecard.fitting.classes import Classes
-from scorecard.fitting.coding import Coded
-from scorecard.fitting.design import Design, term_spans
-from scorecard.fitting.sample import CodedSample
+from scorecard.fitting.rows.coding import Coded
+from scorecard.fitting.rows.design import Design, term_spans
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.smooth.model import START_VARIANCE, centred, fit_smooth
-from scorecard.logistic.loss import row_terms
+from scorecard.fitting.variables.classes import Classes
+from scorecard.logistic.loss import row_losses
 
 MOST_VARIABLES = 60
 _CLASSES_PER_VARIABLE = 25
@@ -20,7 +20,7 @@ _STEPS_BETWEEN_ROUNDS = 2
 
 
 def _excess_bads(fitted: Design, effects: Floats, measured: Design, block: Coded) -> Floats:
-    terms = row_terms(fitted.batch(block).log_odds(effects), block.outcome)
+    terms = row_losses(fitted.batch(block).log_odds(effects), block.outcome)
     return -measured.batch(block).project(terms.residual)
 
 

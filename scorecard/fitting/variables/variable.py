@@ -6,33 +6,35 @@ from functools import cached_property
 import numpy as np
 
 from scorecard.binning.bins import Binning, Trend
-from scorecard.binning.editing import join
+from scorecard.binning.joins import join
 from scorecard.binning.woe import information_value, weight_of_evidence
 from scorecard.blocks.arrays import Flags, Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.classes import Classes, ordinary_count
-from scorecard.fitting.coding import Key, Span
+from scorecard.fitting.rows.coding import Key, SlopeRange
+from scorecard.fitting.variables.classes import Classes, ordinary_count
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """Manual bins may cut through classes, so they have codes of their own. `span` makes bin 0 a slope."""
+    """Manual bins may cut through classes, so they have codes of their own. `slope` makes bin 0 a slope."""
 
     classes: Classes
     binning: Binning
     bin_of_class: Integers
     tally: Tally
     is_manual: bool = False
-    span: Span | None = None
+    slope: SlopeRange | None = None
 
     @classmethod
-    def of(cls, classes: Classes, binning: Binning, recipe: Recipe, span: Span | None = None) -> "Variable":
+    def of(
+        cls, classes: Classes, binning: Binning, recipe: Recipe, slope: SlopeRange | None = None
+    ) -> "Variable":
         """From bins that are unions of classes, with gaps and codes joined as the recipe says."""
         binning = join(binning, recipe.join.get(classes.name, {}))
         bin_of_class = classes.bin_of_class(binning)
         tally = classes.tally.grouped(bin_of_class, len(binning.bins))
-        return cls(classes, binning, bin_of_class, tally, span=span)
+        return cls(classes, binning, bin_of_class, tally, slope=slope)
 
     @classmethod
     def joining(cls, classes: Classes, bin_of_ordinary: Integers, trend: Trend, recipe: Recipe) -> "Variable":
@@ -79,7 +81,7 @@ class Variable:
 
     @cached_property
     def varies(self) -> bool:
-        return self.span is not None or bool(self.filled.sum() > 1)
+        return self.slope is not None or bool(self.filled.sum() > 1)
 
     def mean_by_bin(self, per_class: Floats, weight: Floats) -> Floats:
         """Zero for a bin that holds no whole class."""

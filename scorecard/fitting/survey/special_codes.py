@@ -14,7 +14,7 @@ from scorecard.blocks.arrays import Floats
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key, category_text
 from scorecard.data.columns import as_printed
 from scorecard.data.numbers import MANY_NUMBERS, NUMBERS_PER_STRAY, is_word, matches
-from scorecard.fitting.screens.orders import CLEAR_Z
+from scorecard.fitting.survey.orders import CLEAR_Z
 
 _MOST_CODES = 9
 _MANY_VALUES = 10

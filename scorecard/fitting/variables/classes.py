@@ -11,8 +11,8 @@ from scorecard.binning.grouping import prior_rows
 from scorecard.binning.values import NumberValues, Values
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
-from scorecard.fitting.probes import probe_of
-from scorecard.fitting.smooth.prior import Basis, basis_of
+from scorecard.fitting.variables.bases import Basis, basis_of
+from scorecard.fitting.variables.probes import probe_of
 
 FEW_LEVELS, MOST_LEVELS = 60, 1000
 """Between these many categories, those too small for their own bad rate to count share a class."""
@@ -53,7 +53,7 @@ class Classes:
         return self.binning.name
 
     @property
-    def is_ordered(self) -> bool:
+    def has_order(self) -> bool:
         return self.values.kind != "nominal"
 
     def __len__(self) -> int:
@@ -70,11 +70,11 @@ class Classes:
 
     @cached_property
     def probe(self) -> Floats:
-        return probe_of(self.tally, self.ordinary, self.apart, self.is_ordered)
+        return probe_of(self.tally, self.ordinary, self.apart, self.has_order)
 
     @cached_property
     def basis(self) -> Basis:
-        return basis_of(self.tally, self.ordinary, self.apart, self.is_ordered)
+        return basis_of(self.tally, self.ordinary, self.apart, self.has_order)
 
     @cached_property
     def excess_bads(self) -> Floats:

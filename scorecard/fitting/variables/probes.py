@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
-from scorecard.fitting.smooth.prior import normal_scores
+from scorecard.fitting.variables.bases import normal_scores
 
 _MOST_POOLS = 60
 _EXPECTED_PER_POOL = 5.0
@@ -28,12 +28,12 @@ def _pools(rows: Floats, least: float) -> Integers:
     return pools
 
 
-def probe_of(tally: Tally, ordinary: int, apart: Integers, is_ordered: bool) -> Floats:
+def probe_of(tally: Tally, ordinary: int, apart: Integers, has_order: bool) -> Floats:
     """Classes by probes."""
     rows = tally.rows
     if ordinary < 2:
         shared = np.zeros((ordinary, 0))
-    elif is_ordered:
+    elif has_order:
         scores = normal_scores(tally.count[:ordinary])
         shared = np.column_stack([scores, scores**2 - 1])[:, : ordinary - 1]
     else:

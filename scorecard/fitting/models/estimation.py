@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from scorecard.blocks.arrays import Flags, Floats
-from scorecard.fitting.sample import CodedSample
-from scorecard.fitting.terms import Terms, design_of, positions, prior_of
+from scorecard.fitting.models.terms import Terms, design_of, positions, prior_of
+from scorecard.fitting.rows.sample import CodedSample
 from scorecard.logistic.descent import Solution, descend
 from scorecard.logistic.loss import Objective
 
@@ -87,6 +87,6 @@ class Estimator:
 
 def _restrained(terms: Terms, separated: Flags) -> Terms:
     reach = np.ptp(terms.design, axis=0)
-    if span := terms.variable.span:
-        reach[0] = (span.highest - span.lowest) / 4
+    if slope := terms.variable.slope:
+        reach[0] = (slope.highest - slope.lowest) / 4
     return replace(terms, penalty=terms.penalty + np.diag(separated * (reach / SEPARATED_SPREAD) ** 2))

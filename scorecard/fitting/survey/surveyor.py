@@ -17,19 +17,20 @@ from scorecard.data.columns import Column, as_printed, with_levels
 from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions, select
 from scorecard.data.outcome import Target
 from scorecard.errors import DataError, warn
-from scorecard.fitting.declaration import find_target
-from scorecard.fitting.interpretation.reading import Interpretation, interpret
-from scorecard.fitting.interpretation.statement import Statement
+from scorecard.fitting import fates
+from scorecard.fitting.fates import Fate
 from scorecard.fitting.naming import candidate_names, with_data_names
-from scorecard.fitting.screens import signs
-from scorecard.fitting.screens.signs import Verdict
+from scorecard.fitting.survey import screens
+from scorecard.fitting.survey.declaration import find_target
+from scorecard.fitting.survey.kinds import Interpretation, interpret
+from scorecard.fitting.survey.statement import Statement
 from scorecard.text import joined, shortened
 
 Memo = dict[Any, Any]
 """What earlier surveys of the same rows have counted and decided."""
 
 _POPULATION = ("target", "bad", "good", "rejected", "exclusions", "customer", "weights", "frequency")
-_BY_TYPE = {"M": signs.DATE, "m": signs.DURATION}
+_BY_TYPE = {"M": fates.DATE, "m": fates.DURATION}
 _GUESSES = {"date": "dates", "identifier": "identifiers", "protected": "protected", "leak": "suspected leaks"}
 _NAMES_IN_NOTE = 8
 
@@ -38,7 +39,7 @@ _NAMES_IN_NOTE = 8
 class Survey:
     """Every column but the target, the weights and the customer is in `values` or in `unusable`.
 
-    `overridden` has the verdicts that keep= set aside. `table` has the target's columns, and on Dask the
+    `overridden` has the fates that keep= set aside. `table` has the target's columns, and on Dask the
     counted ones. In memory those are `at_hand` instead, with their text reduced to levels.
     """
 
@@ -47,8 +48,8 @@ class Survey:
     table: Rows
     at_hand: dict[str, Column]
     values: dict[str, Values]
-    unusable: dict[str, Verdict]
-    overridden: dict[str, Verdict]
+    unusable: dict[str, Fate]
+    overridden: dict[str, Fate]
 
     def notes_on(self, variables: Iterable[str]) -> tuple[str, ...]:
         """What was guessed about these variables, and which columns a guess left out, in sentences."""
@@ -59,7 +60,7 @@ class Survey:
         notes = [f"In {joined(names)}, {note}" for note, names in sharing.items()]
         left_out = []
         for rule, what in _GUESSES.items():
-            if names := [name for name, verdict in self.unusable.items() if verdict.rule == rule]:
+            if names := [name for name, fate in self.unusable.items() if fate.rule == rule]:
                 left_out.append(f"as {what}: {shortened(names, _NAMES_IN_NOTE)}")
         if left_out:
             notes.append(f"Left out {'; '.join(left_out)}. keep= overrides this.")
@@ -109,14 +110,14 @@ def survey(rows: Rows, recipe: Recipe, memo: Memo | None = None) -> Survey:
 
     values, overridden = {}, {}
     for stated in statements:
-        found, verdict = counted[stated]
-        if verdict and not stated.kept:
-            unusable[stated.name] = verdict
+        found, fate = counted[stated]
+        if fate and not stated.kept:
+            unusable[stated.name] = fate
             continue
         values[stated.name] = found
-        if verdict := verdict or signs.screen_protected(stated.name, recipe.protected):
-            overridden[stated.name] = verdict
-    if all(unusable.get(name) in (signs.EMPTY, signs.CONSTANT) for name in names):
+        if fate := fate or screens.screen_protected(stated.name, recipe.protected):
+            overridden[stated.name] = fate
+    if all(unusable.get(name) in (fates.EMPTY, fates.CONSTANT) for name in names):
         causes = "; ".join(f"{name!r} is {unusable[name].reason}" for name in names[:5])
         raise DataError(f"No column can be a predictor: {causes}. Add others, or override with keep=.")
     return Survey(_with_needed_codes(recipe, values), target, table, at_hand, values, unusable, overridden)
@@ -124,17 +125,17 @@ def survey(rows: Rows, recipe: Recipe, memo: Memo | None = None) -> Survey:
 
 def _not_counted(
     recipe: Recipe, target: Target, headers: list[Any], candidates: dict[str, Column]
-) -> dict[str, Verdict]:
+) -> dict[str, Fate]:
     """The columns that the recipe, their name or their type rules out."""
-    verdicts = {}
+    ruled_out = {}
     for name in sorted(set(map(str, headers)) - {*target.role_columns, *recipe.keep}):
         if name not in candidates:
-            verdicts[name] = signs.EXCLUDED if name in recipe.exclude else signs.NOT_OFFERED
-        elif verdict := signs.screen_protected(name, recipe.protected) or _BY_TYPE.get(
+            ruled_out[name] = fates.EXCLUDED if name in recipe.exclude else fates.NOT_OFFERED
+        elif fate := screens.screen_protected(name, recipe.protected) or _BY_TYPE.get(
             candidates[name].dtype.kind
         ):
-            verdicts[name] = verdict
-    return verdicts
+            ruled_out[name] = fate
+    return ruled_out
 
 
 def _levelled(
@@ -157,15 +158,15 @@ def _interpret(statements: list[Statement], counted: Memo) -> None:
         if stated in counted:
             continue
         try:
-            values, verdict = interpret(stated, counted[stated.request])
+            values, fate = interpret(stated, counted[stated.request])
         except DataError as fault:
             faults.append(str(fault))
             continue
         # Values that come out as before stay the same object, so that work on them can be reused.
-        counted[stated] = Interpretation(values and counted.setdefault(_identity(values), values), verdict)
-        if verdict and verdict.rule == "leak":
+        counted[stated] = Interpretation(values and counted.setdefault(_identity(values), values), fate)
+        if fate and fate.rule == "leak":
             action = "It is kept, as asked." if stated.kept else "It is left out; keep= overrides that."
-            warn(f"Variable {stated.name!r} is a {verdict.reason}. {action}")
+            warn(f"Variable {stated.name!r} is a {fate.reason}. {action}")
     if len(faults) > 1:
         raise DataError("\n- ".join([f"{len(faults)} columns cannot be used as they are:", *faults]))
     if faults:

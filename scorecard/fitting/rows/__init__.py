@@ -1,0 +1,1 @@
+"""The fitting rows as small codes, and design matrices made from those."""

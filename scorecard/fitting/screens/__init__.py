@@ -1,1 +1,0 @@
-"""Signs that a column must not be a predictor."""

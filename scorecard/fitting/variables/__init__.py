@@ -1,0 +1,1 @@
+"""A candidate's fine classes, and the bins that are made of them."""
