@@ -1,12 +1,15 @@
 """The pages in Chromium and Firefox: on a desk, on a phone, on paper and in a notebook."""
 
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
 
 import scorecard as sc
 from tests.documents.reading import CHINESE, LONG, SCRIPT
+from tests.support import require
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::scorecard.errors.ScorecardWarning")]
 
@@ -97,6 +100,22 @@ def test_an_explanation_prints_on_one_a4_page(awkward_pages, show):
     printed = show(awkward_pages["explanation"]).pdf(prefer_css_page_size=True)
     assert len(re.findall(rb"/Type /Page\b", printed)) == 1
     assert re.search(rb"/MediaBox \[0 0 59[45]\S* 84[12]", printed)
+
+
+def test_the_sign_off_prints_on_one_sheet_wherever_it_falls(review, show):
+    require(shutil.which("pdftotext"), "needs pdftotext on PATH")
+    page, sheets_used = show(review), set()
+    for filled in range(180, 260, 8):
+        page.add_style_tag(
+            content="section:not(#sign-off), header { display: none }"
+            f"main::before {{ content: ''; display: block; height: {filled}mm }}"
+        )
+        printed = subprocess.check_output(["pdftotext", "-", "-"], input=page.pdf(prefer_css_page_size=True))
+        sheets = printed.decode().split("\f")
+        [signed] = [sheet for sheet in sheets if "Signature" in sheet]
+        assert all(part in signed for part in ("Sign-off", "Decision on card", "Not approved", "Conditions"))
+        sheets_used.add(sheets.index(signed))
+    assert sheets_used == {0, 1}
 
 
 def test_without_javascript_only_the_live_parts_are_missing(review, show):

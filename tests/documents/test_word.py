@@ -7,6 +7,7 @@ from io import BytesIO
 import docx
 import pytest
 from docx.shared import Mm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
 from PIL import Image
 
 import scorecard as sc
@@ -53,6 +54,14 @@ def test_tables_repeat_their_headers_and_pictures_are_sharp_and_captioned(cards,
     assert set(re.findall(r'w:anchor="(\w+)"', body)) <= set(
         re.findall(r'w:bookmarkStart [^>]*w:name="(\w+)"', body)
     )
+
+
+def test_the_sign_off_is_kept_together_from_its_heading_to_its_last_row(saved):
+    file = docx.Document(saved)
+    paragraphs = [Paragraph(element, file) for element in file.element.xpath("//w:p")]
+    texts = [paragraph.text for paragraph in paragraphs]
+    for paragraph in paragraphs[texts.index("Sign-off") : texts.index("Conditions") + 1]:
+        assert paragraph.paragraph_format.keep_with_next or paragraph.style.paragraph_format.keep_with_next
 
 
 def test_a_banks_file_supplies_styles_page_and_letterhead_but_no_text(card, later, tmp_path):

@@ -71,7 +71,7 @@ class _Writer:
         self.file, self.palette = empty_file(bank, palette), palette
         self.width = self.file._block_width
         self.style_ids = style_ids(self.file)
-        self.introduction: WordParagraph | None = None
+        self.introduction: list[WordParagraph] = []
         self.bookmarks, self.figure_numbers = count(1), count(1)
 
     def colour(self, name: str) -> RGBColor:
@@ -96,15 +96,15 @@ class _Writer:
 
     def paragraph(self, text: Text, style: str, anchor: str = "") -> WordParagraph:
         paragraph = self.fill(self.file.add_paragraph(), text, style)
-        self.introduction = paragraph if style == "Normal" else None
+        self.introduction = [*self.introduction, paragraph] if style == "Normal" else []
         if anchor:
             markup.add_bookmark(paragraph, anchor, next(self.bookmarks))
         return paragraph
 
     def hold_introduction(self) -> None:
         """Keep the sentences just written on the same page as the table or picture that follows."""
-        if self.introduction:
-            self.introduction.paragraph_format.keep_with_next = True
+        for paragraph in self.introduction:
+            paragraph.paragraph_format.keep_with_next = True
 
     def grid(self, shares: Sequence[float], style: str | None = TABLE) -> docx.table.Table:
         table: docx.table.Table = self.file.add_table(0, len(shares), style)
