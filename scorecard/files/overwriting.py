@@ -1,7 +1,9 @@
-"""What may happen to a text file in the way. An untouched earlier result is replaced, one that may hold
+"""What may happen to a file in the way. An untouched earlier result is replaced, one that may hold
 changes is first copied, and a file from elsewhere is refused."""
 
+import filecmp
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Callable
@@ -20,6 +22,9 @@ from scorecard.files.atomic import (
 )
 
 _SEALED = re.compile(rb"(.*)\n(?:<!--|#) scorecard ([0-9a-f]{16})(?: -->)?\n", re.DOTALL)
+_SECOND = 10**9
+_STAMP = 271_000
+"""The nanoseconds of an untouched table's time of last change. Any program that saves it sets its own."""
 
 
 def _digest(content: bytes) -> str:
@@ -36,6 +41,29 @@ def is_sealed(content: bytes) -> bool:
     return found is not None and found[2].decode() == _digest(found[1])
 
 
+def _keep_copy(path: PathLike) -> None:
+    """Copy a file that is about to go to the first free name of `name.1`, `name.2` and so on."""
+    file = Path(path).expanduser()
+    numbered = (file.with_name(f"{file.name}.{number}") for number in count(1))
+    copy = next(name for name in numbered if not name.exists())
+    with replacing(copy) as scratch:
+        shutil.copyfile(file, scratch)
+    warn(f"The earlier {path} may hold changes by hand. It is kept as {copy}.")
+
+
+def stamp_table(successor: Path, path: PathLike) -> None:
+    """Stamp the table that is to replace `path`, and keep the one there if it has lost its stamp.
+
+    A table has no room for a seal, as other programs would read it as a row.
+    """
+    file = Path(path).expanduser()
+    may_be_edited = holds_content(file) and file.stat().st_mtime_ns % _SECOND != _STAMP
+    if may_be_edited and not filecmp.cmp(file, successor, shallow=False):
+        _keep_copy(path)
+    stamped = successor.stat().st_mtime_ns // _SECOND * _SECOND + _STAMP
+    os.utime(successor, ns=(stamped, stamped))
+
+
 @dataclass(frozen=True)
 class TextFormat:
     """A kind of file that is written here. Every such file holds the pattern `mark`, edited or not."""
@@ -50,18 +78,12 @@ class TextFormat:
         require_replaceable(path, lambda file: re.search(self.mark, file.read_bytes()))
 
     def keep_if_edited(self, path: PathLike, successor: bytes = b"") -> None:
-        """Copy a file that is about to go to the first free name of `name.1`, `name.2` and so on."""
         file = Path(path).expanduser()
         if not holds_content(file):
             return
         content = file.read_bytes()
-        if content == successor or (re.search(self.mark, content) and self.is_untouched(content)):
-            return
-        numbered = (file.with_name(f"{file.name}.{number}") for number in count(1))
-        copy = next(name for name in numbered if not name.exists())
-        with replacing(copy) as scratch:
-            shutil.copyfile(file, scratch)
-        warn(f"The earlier {path} may hold changes by hand. It is kept as {copy}.")
+        if content != successor and not (re.search(self.mark, content) and self.is_untouched(content)):
+            _keep_copy(path)
 
     def write(self, path: PathLike, text: str) -> Path:
         """Write the text atomically, at no cost to the user's own work, and return where."""

@@ -22,6 +22,7 @@ from scorecard.errors import DataError, OptionError
 from scorecard.files.atomic import PathLike, replacing, require_replaceable, write_marked
 from scorecard.files.cells import may_contain
 from scorecard.files.compression import DAMAGED, OPENERS, inner_suffix, open_bytes
+from scorecard.files.overwriting import stamp_table
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS, CELL_DIGITS = 1_048_575, 16_384, 32_767, 15
@@ -82,6 +83,8 @@ def write_parts(parts: Iterable[pd.DataFrame], path: PathLike) -> int:
             scratch.mkdir()
             for number, frame in enumerate(frames):
                 _write_parquet([frame], scratch / f"part-{number:06}.parquet")
+        if suffix != ".xlsx":  # A workbook holds its own mark.
+            stamp_table(scratch, path)
     return sum(sizes)
 
 

@@ -3,6 +3,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+import scorecard as sc
+
 pytestmark = pytest.mark.slow
 
 
@@ -67,3 +69,28 @@ def test_a_page_of_the_users_own_outlives_a_refit_without_a_report(cli, card):
     Path("a/review.html").write_text("<p>Minutes of the meeting</p>")
     assert "review.html.1" in cli("fit loans.csv --target bad --out a --no-report").err
     assert Path("a/review.html.1").read_text() == "<p>Minutes of the meeting</p>"
+
+
+@pytest.mark.parametrize(
+    "command", ["score a loans.csv --out", "export a --trial-rows"], ids=["scores", "trial rows"]
+)
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv.gz", "t.parquet"])
+def test_only_an_edited_table_is_set_aside(cli, card, command, name):
+    cli(f"{command} {name}")
+    cli(f"{command} {name} --method cutoff")
+    assert not Path(f"{name}.1").exists()
+    edited = sc.read(name)[1:]
+    if name.endswith(".parquet"):
+        edited.to_parquet(name, index=False)
+    else:
+        edited.to_csv(name, index=False, sep="\t" if ".tsv" in name else ",")
+    content = Path(name).read_bytes()
+    assert f"{name}.1" in cli(f"{command} {name}").err
+    assert Path(f"{name}.1").read_bytes() == content != Path(name).read_bytes()
+
+
+def test_a_copy_of_the_same_table_is_not_set_aside(cli, card):
+    cli("score a loans.csv")
+    Path("scored.csv").touch()
+    cli("score a loans.csv")
+    assert not Path("scored.csv.1").exists()
