@@ -213,10 +213,11 @@ def _described(option: OptionInfo) -> str:
     return f"{option.name} : {kind}, default {option.default!r}\n{meaning}\n"
 
 
-def with_option_docs(docstring: str | None) -> str:
-    """The docstring with a section on every option, ahead of its examples."""
+def with_option_docs(docstring: str | None, names: Sequence[str] = ()) -> str:
+    """The docstring with a section on these options, or else on all, ahead of its examples."""
+    options = [option_infos()[name] for name in names or option_infos()]
     head, title, examples = inspect.cleandoc(docstring or "").partition("Examples\n--------")
-    section = "Other Parameters\n----------------\n" + "".join(map(_described, option_infos().values()))
+    section = "Other Parameters\n----------------\n" + "".join(map(_described, options))
     return f"{head.rstrip()}\n\n{section}\n{title}{examples}"
 
 
