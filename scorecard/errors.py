@@ -36,7 +36,7 @@ class UnseenWarning(ScorecardWarning):
 
 
 class RangeWarning(ScorecardWarning):
-    """Rows hold numbers far beyond any that fitting saw."""
+    """Rows hold numbers unlike those that fitting saw."""
 
 
 def warn(message: str, category: type[ScorecardWarning] = ScorecardWarning) -> None:

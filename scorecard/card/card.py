@@ -10,18 +10,18 @@ from msgspec.structs import replace
 
 from scorecard.blocks.arrays import Floats
 from scorecard.card import tables
-from scorecard.card.cautions import announce_unnamed, row_cautions
+from scorecard.card.cautions import Doubts, row_cautions
 from scorecard.card.constants import log_odds_cells, moved, shift_to_mean
 from scorecard.card.content import CardContent
 from scorecard.card.placement import Placement, texts_at
 from scorecard.card.policy import DECISIONS, Cutoff, first_met, grade_positions, master_scale, whole_score
-from scorecard.card.ranges import OutOfRange, announce_far_out, refuse_other_units
+from scorecard.card.ranges import OutOfRange, check_units
 from scorecard.card.reasons import MOST_REASONS, Method, mean_points_near, points_by_score, ranked_reasons
 from scorecard.card.record import Anchor
 from scorecard.card.saving import CARD_FILE, as_json
 from scorecard.card.summary import summary
 from scorecard.card.uncertainty import probability_bounds
-from scorecard.card.unseen import announce_unseen, value_text
+from scorecard.card.unseen import value_text
 from scorecard.data.columns import number_of
 from scorecard.data.frames import Rows, as_table, find_columns, partitions, per_row
 from scorecard.data.outcome import APPLICANTS
@@ -40,7 +40,7 @@ class Card(CardContent, frozen=True, kw_only=True):
     Methods that take `rows` accept a pandas, Polars, Arrow or Dask table, or one applicant's mapping. They
     return pandas objects on the rows' index, or lazy Dask ones for Dask rows. They refuse a batch in which
     most of a number's values lie outside the fitted range or on another scale, as after a change of
-    units, and warn of single numbers far beyond any seen in fitting; `out_of_range="allow"` does neither.
+    units, and warn of numbers unlike those seen in fitting; `out_of_range="allow"` does neither.
 
     Attributes
     ----------
@@ -127,10 +127,7 @@ class Card(CardContent, frozen=True, kw_only=True):
     ) -> pd.DataFrame:
         def compute(frame: pd.DataFrame) -> Any:
             placement = self.place(frame)
-            refuse_other_units(self, frame, out_of_range)
-            announce_unseen(placement.unseen(frame), self.recipe.unseen)
-            if out_of_range != "allow":
-                announce_far_out(self, placement.far_out())
+            Doubts.of(self, placement, frame, out_of_range).announce(self, out_of_range)
             return result(placement, frame).set_axis(frame.index)
 
         table: pd.DataFrame = per_row(rows, compute)
@@ -163,7 +160,6 @@ class Card(CardContent, frozen=True, kw_only=True):
 
     def bins(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
         """A column per variable with the bin of each of the `rows`, labelled as in `table()`."""
-
         return self._table_per_row(rows, out_of_range, Placement.labels, self.names)
 
     def points(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
@@ -255,7 +251,7 @@ class Card(CardContent, frozen=True, kw_only=True):
             As in `reasons`.
         cautions : bool, default False
             Add `caution`, which names each variable whose value was never seen in fitting, lies far beyond
-            it, or is a category that the card does not name. Of the last, a lone applicant gets a warning.
+            it, or is a category that the card does not name.
 
         Returns
         -------
@@ -271,12 +267,7 @@ class Card(CardContent, frozen=True, kw_only=True):
         >>> sorted(set(card.assess(loans)["decision"]))
         ['approve', 'decline', 'refer']
         """
-
-        def assessed(placement: Placement, frame: pd.DataFrame) -> pd.DataFrame:
-            if len(frame) == 1 and not cautions:
-                announce_unnamed(placement, frame)
-            return self.assess_placed(placement, frame, method, codes, cautions)
-
+        assessed = partial(self.assess_placed, method=method, codes=codes, cautions=cautions)
         return self._per_row(rows, out_of_range, assessed)
 
     def assess_placed(
@@ -314,7 +305,7 @@ class Card(CardContent, frozen=True, kw_only=True):
             values = [applicant[name] for name in names]
         except KeyError:
             values = [applicant[key] for key in find_columns(applicant.keys(), names)]  # type: ignore[index]
-        score, unseen, far_out = self.base_points, {}, {}
+        score, unseen, unnamed, far_out = self.base_points, {}, {}, {}
         for feature, value in zip(self.features, values):
             binning, read = feature.binning, value
             if binning.rule:
@@ -323,15 +314,16 @@ class Card(CardContent, frozen=True, kw_only=True):
                     if isinstance(value, _PLAIN_NUMBERS)
                     else number_of(feature.name, value, binning.rule)
                 )
-                if feature.reach.misses(read):
+                if feature.reach_among_few.misses(read):
                     far_out[feature.name] = [float(read)]
             index = binning.index_of(read)
             score += feature.sloped_points(read) if feature.slope and index == 0 else feature.points[index]
             if index in feature.unseen_bins:
                 unseen[feature.name] = {value_text(feature, value): 1}
-        announce_unseen(unseen, self.recipe.unseen)
-        if far_out and out_of_range != "allow":
-            announce_far_out(self, far_out)
+            elif index == binning.other_index and feature.is_unnamed(value):
+                unnamed[feature.name] = {value_text(feature, value): 1}
+        if unseen or unnamed or far_out:
+            Doubts(unseen, unnamed, far_out).announce(self, out_of_range)
         return score
 
     def _sum_over_applicants(
@@ -344,7 +336,7 @@ class Card(CardContent, frozen=True, kw_only=True):
         def of_block(frame: pd.DataFrame) -> Sums:
             outcome, counted = target.read(frame, among=APPLICANTS)
             applicants = frame if counted is None else frame[counted]
-            refuse_other_units(self, applicants, out_of_range)
+            check_units(self, applicants, out_of_range)
             return measure(self.place(applicants), outcome.row_weights)
 
         return partitions(table, [*self.names, *beside]).total(of_block)

@@ -1,15 +1,18 @@
-"""Row by row, the values for which the card has no evidence of their own."""
+"""The values for which the card has no evidence of their own, row by row and for a whole batch."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from scorecard.blocks.arrays import Integers
+from scorecard.card.content import CardContent
 from scorecard.card.placement import Placed, Placement
+from scorecard.card.ranges import OutOfRange, announce_far_out, check_units
+from scorecard.card.unseen import announce_unnamed, announce_unseen
 from scorecard.data.columns import Column, levels_of
 from scorecard.data.frames import select
-from scorecard.errors import UnseenWarning, warn
 
 
 def _unnamed_rows(placed: Placed, column: Column) -> Integers:
@@ -39,15 +42,23 @@ def row_cautions(placement: Placement, frame: pd.DataFrame) -> tuple[list[str], 
     return [text.removeprefix("; ") for text in distinct], positions
 
 
-def announce_unnamed(placement: Placement, frame: pd.DataFrame) -> None:
-    """For one applicant alone, whose category no batch can show to be rare or new."""
-    for placed in placement.variables:
-        feature = placed.feature
-        if placed.codes[0] == feature.binning.other_index:
-            value = select(frame, [feature.name])[feature.name].iloc[0]
-            if feature.is_unnamed(value):
-                warn(
-                    f"{feature.name!r} is {str(value)!r}, which was rare or never seen in fitting. "
-                    'It gets the points of the "other" bin. Check its spelling.',
-                    UnseenWarning,
-                )
+class Doubts(NamedTuple):
+    """By variable, the values of a batch that its caller must hear of. Those of several batches add up."""
+
+    unseen: dict[str, dict[str, int]]
+    unnamed: dict[str, dict[str, int]]
+    far_out: dict[str, list[float]]
+
+    @classmethod
+    def of(
+        cls, card: CardContent, placement: Placement, frame: pd.DataFrame, out_of_range: OutOfRange
+    ) -> "Doubts":
+        """A batch in other units is refused."""
+        far_out = placement.far_out() | check_units(card, frame, out_of_range)
+        return cls(placement.unseen(frame), placement.unnamed(frame), far_out)
+
+    def announce(self, card: CardContent, out_of_range: OutOfRange) -> None:
+        announce_unseen(self.unseen, card.recipe.unseen)
+        announce_unnamed(self.unnamed)
+        if out_of_range != "allow":
+            announce_far_out(card, self.far_out)

@@ -115,6 +115,10 @@ class Feature(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unkno
     def reach(self) -> Reach:
         return Reach.of(self.binning)
 
+    @cached_property
+    def reach_among_few(self) -> Reach:
+        return Reach.of(self.binning, among_few=True)
+
     def is_unnamed(self, value: object) -> bool:
         """Whether a category goes to the "other" bin, where a new one cannot be told from a rare one."""
         key, binning = category_key(value), self.binning

@@ -1,6 +1,6 @@
 """Rows placed in a card's bins. Every per-row result is read off a placement."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,11 +12,14 @@ from scorecard.blocks.arrays import Floats, Integers, spans
 from scorecard.blocks.threads import in_threads
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
-from scorecard.card.unseen import unseen_values
-from scorecard.data.columns import as_printed, numbers_of
+from scorecard.card.unseen import unnamed_values, unseen_values
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME
+from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import select
 from scorecard.logistic.loss import sigmoid
 
+FEW_ROWS = FEWEST_ROWS_TO_NAME
+"""Fewer rows than this cannot show that a category is new rather than rare, or seldom that a unit changed."""
 _BLOCK_ROWS = 1 << 16
 
 
@@ -65,7 +68,8 @@ def _place_column(feature: Feature, column: Any) -> Placed:
     if binning.rule is None:
         return Placed(feature, binning.assign(column))
     values = numbers_of(column, binning.rule)
-    codes, far = binning.assign_numbers(values), feature.reach.missed(values)
+    codes = binning.assign_numbers(values)
+    far = (feature.reach_among_few if len(values) < FEW_ROWS else feature.reach).missed(values)
     distance = slope.distances(as_printed(values), codes == 0) if slope else None
     return Placed(feature, codes, distance, pd.Series(as_printed(values[far]), far) if len(far) else None)
 
@@ -140,13 +144,22 @@ class Placement:
             each.feature.name: each.far_out.tolist() for each in self.variables if each.far_out is not None
         }
 
-    def unseen(self, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
-        """For each variable that has any, the rows per value that fitting never saw. A gap is `""`."""
+    def _unknown(
+        self, frame: pd.DataFrame, count: Callable[[Feature, Integers, Column], dict[str, int]]
+    ) -> dict[str, dict[str, int]]:
         found = {}
         for placed in self.variables:
             feature = placed.feature
             # The unseen bin comes last, so most variables are cleared by one look at the highest code.
             if placed.codes.max(initial=0) >= min(feature.binning.other_index, *feature.unseen_bins):
                 column = select(frame, [feature.name])[feature.name]
-                found[feature.name] = unseen_values(feature, placed.codes, column)
+                found[feature.name] = count(feature, placed.codes, column)
         return {name: counts for name, counts in found.items() if counts}
+
+    def unseen(self, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
+        """For each variable that has any, the rows per value that fitting never saw. A gap is `""`."""
+        return self._unknown(frame, unseen_values)
+
+    def unnamed(self, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
+        """Among few rows, those per category that went to an "other" bin. More rows show which are new."""
+        return self._unknown(frame, unnamed_values) if self.rows < FEW_ROWS else {}

@@ -1,11 +1,12 @@
 """Telling a batch in other units from one that the card can score, and telling of single numbers far out.
 
 One applicant may be extreme, and is scored. A batch is refused if most of a number's values are odd, outside
-the fitted range or off scale, and honest applicants would hardly ever be so many and so far off.
+the fitted range or off scale, and honest applicants would hardly ever be so many and so far off. If they
+might, it is scored with a warning.
 """
 
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,15 @@ from scorecard.binning.words import amount
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
-from scorecard.card.reach import code_numbers, fitted_sizes, scale_limits, steps_beyond
+from scorecard.card.reach import (
+    THINNING,
+    UNUSUAL,
+    code_numbers,
+    fitted_sizes,
+    is_distant,
+    scale_limits,
+    steps_beyond,
+)
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import select
@@ -27,9 +36,6 @@ OutOfRange = Literal["error", "allow"]
 _CHANCE = 1e-6
 _DRIFT = 0.05
 """The share of honest applicants that time may move to where fitting saw next to none."""
-_UNUSUAL = 0.01
-_THINNING = _UNUSUAL / 0.5
-"""The first step leads from half of the applicants to a hundredth. Each further one is taken to do alike."""
 _ROWS_LOOKED_AT = 10_000
 _IF_RIGHT = ' If the values are right, say so with out_of_range="allow".'
 
@@ -63,15 +69,20 @@ def _honest_chances(feature: Feature, numbers: Floats, is_outside: Flags, is_off
     """For each odd number, the chance that an honest applicant lies at least as far off."""
     binning, sizes = feature.binning, np.abs(numbers)
     fitted_rows = feature.counts.tally.rows[feature.ordinary_bins].sum()
-    steps = steps_beyond(binning, sizes, *fitted_sizes(binning))
-    outside = (2 / (fitted_rows + 1) + _DRIFT) * _THINNING ** steps[is_outside]
+
+    def by_usual_sizes(sizes: Floats) -> Floats:
+        unusual = max(UNUSUAL, FEWEST_ROWS_TO_NAME / (fitted_rows + 1))
+        steps = steps_beyond(binning, sizes, *binning.usual_sizes or (0, np.inf))
+        return (unusual + _DRIFT) * THINNING**steps
+
+    outside = sizes[is_outside]
+    steps_outside = steps_beyond(binning, outside, *fitted_sizes(binning))
+    by_range = (2 / (fitted_rows + 1) + _DRIFT) * THINNING**steps_outside
     inside = sizes[is_off_scale & ~is_outside]
     # A value that fitting may have held counts once, as its rows may all be one applicant's.
     fractions = feature.reach.missed(inside)
     inside = np.append(inside[fractions], np.unique(np.delete(inside, fractions)))
-    steps = steps_beyond(binning, inside, *binning.usual_sizes or (0, np.inf))
-    unusual = max(_UNUSUAL, FEWEST_ROWS_TO_NAME / (fitted_rows + 1))
-    return np.append(outside, (unusual + _DRIFT) * _THINNING**steps)
+    return np.append(np.minimum(by_range, by_usual_sizes(outside)), by_usual_sizes(inside))
 
 
 def _is_beyond_chance(chances: Floats, rows: float) -> bool:
@@ -87,51 +98,71 @@ def _is_beyond_chance(chances: Floats, rows: float) -> bool:
     return bool((surprise[share > chance] > -np.log(_CHANCE)).any())
 
 
-def _complaint(card: CardContent, feature: Feature, column: Column) -> str | None:
+class _Oddity(NamedTuple):
+    """A number that is odd in most rows of a batch. It has a `complaint` if chance cannot explain that."""
+
+    numbers: list[float]
+    complaint: str = ""
+
+
+def _oddity(card: CardContent, feature: Feature, column: Column) -> _Oddity | None:
     binning = feature.binning
     numbers = ordinary_numbers(binning, column)
     is_number, is_outside, is_nonzero, is_off_scale = range_flags(binning, numbers)
     is_odd = is_outside | is_off_scale
     # A zero is the same in any unit, so it speaks for neither side.
     if 2 * is_odd.sum() <= (is_odd | is_nonzero).sum():
-        return None
+        # Under a very long tail, other units cannot be told from a slice of the honest applicants.
+        distant = numbers[is_distant(binning, np.abs(numbers))]
+        is_shifted = 2 * len(distant) > is_nonzero.sum() and len(np.unique(distant)) >= FEWEST_ROWS_TO_NAME
+        return _Oddity(distant.tolist()) if is_shifted else None
     chances = _honest_chances(feature, numbers, is_outside, is_off_scale)
     if not _is_beyond_chance(chances, is_number.sum() * len(chances) / is_odd.sum()):
-        return None
+        return _Oddity(numbers[is_odd].tolist()) if len(chances) > 1 else None
     low, high = (float(f"{end:.4g}") for end in (np.nanmin(numbers), np.nanmax(numbers)))
-    ranges = (
-        f"{binning.name!r} runs from {_span_words(low, high, '')} in these rows, "
-        f"but ran from {fitted_words(card, binning.name)} in fitting"
-    )
     if is_outside.sum() >= is_off_scale.sum():
-        return f"{ranges}, and {is_outside.sum() / is_number.sum():.0%} of its values lie outside that."
-    median = float(f"{np.median(np.abs(numbers[is_nonzero])):.3g}")
-    return f"{ranges}, and its usual size is {amount(median)} against {amount(binning.typical or 0)}."
+        evidence = f"{is_outside.sum() / is_number.sum():.0%} of its values lie outside that"
+    else:
+        median = float(f"{np.median(np.abs(numbers[is_nonzero])):.3g}")
+        evidence = f"its usual size is {amount(median)} against {amount(binning.typical or 0)}"
+    complaint = (
+        f"{binning.name!r} runs from {_span_words(low, high, '')} in these rows, "
+        f"but ran from {fitted_words(card, binning.name)} in fitting, and {evidence}."
+    )
+    return _Oddity([], complaint)
 
 
-def refuse_other_units(card: CardContent, frame: pd.DataFrame, out_of_range: OutOfRange = "error") -> None:
-    """Raise if most of some number's values in this batch are unlike those of the fit."""
+def check_units(card: CardContent, frame: pd.DataFrame, out_of_range: OutOfRange) -> dict[str, list[float]]:
+    """Raise if most of some number's values are odd beyond chance. Return those that chance may explain."""
     require_choice("out_of_range", out_of_range, get_args(OutOfRange))
     features = [feature for feature in card.features if feature.binning.fitted_range]
     if out_of_range == "allow" or len(frame) < 2:
-        return
+        return {}
     sample = select(frame, [feature.name for feature in features]).iloc[:: len(frame) // _ROWS_LOOKED_AT + 1]
-    complaints = [_complaint(card, feature, sample[feature.name]) for feature in features]
-    if any(complaints):
-        raise DataError(f"{' '.join(filter(None, complaints))} Check the units.{_IF_RIGHT}")
+    found = {each.name: odd for each in features if (odd := _oddity(card, each, sample[each.name]))}
+    if complaints := [odd.complaint for odd in found.values() if odd.complaint]:
+        raise DataError(f"{' '.join(complaints)} Check the units.{_IF_RIGHT}")
+    return {name: odd.numbers for name, odd in found.items()}
+
+
+def _seen_words(card: CardContent, name: str) -> str:
+    binning = card.feature(name).binning
+    kind = "whole numbers from " if binning.whole else ""
+    usual = f", typically {amount(binning.typical)}" if binning.typical else ""
+    return f"{kind}{fitted_words(card, name)}{usual}"
 
 
 def announce_far_out(card: CardContent, found: Mapping[str, list[float]], remedy: str = _IF_RIGHT) -> None:
-    """One warning for the numbers of each variable that lie far beyond anything seen in fitting."""
+    """One warning for the numbers of each variable that are unlike those seen in fitting."""
     if not found:
         return
     parts = [
         f"{name!r} in {counted(len(numbers), 'row')} ({plain(numbers[0])}, where fitting saw "
-        f"{'whole numbers from ' * card.feature(name).binning.whole}{fitted_words(card, name)})"
+        f"{_seen_words(card, name)})"
         for name, numbers in found.items()
     ]
     warn(
-        f"Values far beyond any seen in fitting: {'; '.join(parts)}. They are scored all the same. "
+        f"Values unlike those seen in fitting: {'; '.join(parts)}. They are scored all the same. "
         f"Check their units and codes.{remedy}",
         RangeWarning,
     )

@@ -10,10 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorecard.binning.bins import Binning
-from scorecard.blocks.arrays import Floats, Integers, Numbers
+from scorecard.blocks.arrays import Flags, Floats, Integers, Numbers
 from scorecard.data.columns import as_printed
 
 _LEAST_STEP = 2
+UNUSUAL = 0.01
+THINNING = UNUSUAL / 0.5
+"""The first step leads from half of the applicants to a hundredth. Each further one is taken to do alike."""
+_RARE_STEPS = math.log(0.025 / 0.5, THINNING)
+"""From the median to the end of the central 95%."""
 _SCALE_FACTOR = 30
 """Fractions given for percents lie inside the fitted range, but at a hundredth of the usual size."""
 
@@ -28,8 +33,14 @@ def scale_limits(binning: Binning) -> tuple[float, float]:
     """Sizes beyond these are off scale: they were rare in fitting, and are far from its median."""
     if not binning.typical or not binning.usual_sizes:
         return 0.0, math.inf
-    small, large = binning.usual_sizes
-    return min(small, binning.typical / _SCALE_FACTOR), max(large, binning.typical * _SCALE_FACTOR)
+    down, up = (max(step**_RARE_STEPS, _SCALE_FACTOR) for step in _steps(binning))
+    return binning.typical / down, binning.typical * up
+
+
+def is_distant(binning: Binning, sizes: Floats) -> Flags:
+    """Whether each size is as far from the median as a change of units takes it, rare in fitting or not."""
+    typical = binning.typical or math.nan
+    return (sizes > 0) & ((sizes < typical / _SCALE_FACTOR) | (sizes > typical * _SCALE_FACTOR))
 
 
 def _steps(binning: Binning) -> tuple[float, float]:
@@ -65,15 +76,22 @@ class Reach:
     exempt: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, binning: Binning) -> "Reach":
+    def of(cls, binning: Binning, among_few: bool = False) -> "Reach":
+        """Many honest rows hold a new record now and then. `among_few`, one that is off scale is far out."""
         if not binning.fitted_range:
             return cls()
-        (low, high), (down, up) = binning.fitted_range, _steps(binning)
+        low, high = binning.fitted_range
+        down, up = _steps(binning)
         least, greatest = fitted_sizes(binning)
+        small, large = scale_limits(binning)
+        nearest, furthest = least / down, greatest * up
+        if among_few:
+            nearest = max(nearest, min(least, small))
+            furthest = min(furthest, max(greatest, large))
         return cls(
-            -greatest * up if low < 0 else least / down,
-            greatest * up if high > 0 else -least / down,
-            scale_limits(binning)[0] if binning.whole else 0.0,
+            -furthest if low < 0 else nearest,
+            furthest if high > 0 else -nearest,
+            small if binning.whole else 0.0,
             (-math.inf, math.inf, *code_numbers(binning)),
         )
 

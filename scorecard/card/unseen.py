@@ -33,13 +33,19 @@ def unseen_values(feature: Feature, codes: Integers, column: Column) -> dict[str
     if is_unseen.any():
         for text, rows in _rows_per_value(column[is_unseen]).items():
             found[value_text(feature, text)] += rows
-    binning = feature.binning
-    if binning.other_index not in feature.unseen_bins and len(codes) > _MOST_ROWS_IF_RARE:
-        fitted_rows = float(feature.counts.tally.rows.sum())
-        for text, rows in _rows_per_value(column[codes == binning.other_index]).items():
-            if feature.is_unnamed(text) and _is_too_common_to_be_rare(rows, len(codes), fitted_rows):
-                found[text] += rows
+    fitted_rows = float(feature.counts.tally.rows.sum())
+    for text, rows in unnamed_values(feature, codes, column).items():
+        if _is_too_common_to_be_rare(rows, len(codes), fitted_rows):
+            found[text] += rows
     return dict(found.most_common())
+
+
+def unnamed_values(feature: Feature, codes: Integers, column: Column) -> dict[str, int]:
+    """The rows per category that went to the "other" bin."""
+    if feature.binning.other_index in feature.unseen_bins:
+        return {}
+    rows = _rows_per_value(column[codes == feature.binning.other_index])
+    return {text: count for text, count in rows.items() if feature.is_unnamed(text)}
 
 
 def _rows_per_value(column: Column) -> Counter[str]:
@@ -66,18 +72,31 @@ def _is_too_common_to_be_rare(rows: int, batch_rows: int, fitted_rows: float) ->
     return bool(chance < _CHANCE)
 
 
-def _described(name: str, counts: Mapping[str, int]) -> str:
-    shown = [repr(value) if value else "missing" for value in islice(counts, _VALUES_SHOWN)]
-    if len(counts) > _VALUES_SHOWN:
-        shown.append("…")
-    return f"{name!r} in {counted(sum(counts.values()), 'row')} ({', '.join(shown)})"
+def _described(found: Mapping[str, Mapping[str, int]]) -> str:
+    parts = []
+    for name, counts in found.items():
+        shown = [repr(value) if value else "missing" for value in islice(counts, _VALUES_SHOWN)]
+        if len(counts) > _VALUES_SHOWN:
+            shown.append("…")
+        parts.append(f"{name!r} in {counted(sum(counts.values()), 'row')} ({', '.join(shown)})")
+    return "; ".join(parts)
+
+
+def announce_unnamed(found: Mapping[str, Mapping[str, int]]) -> None:
+    """One warning for categories that went to an "other" bin, in too few rows to show if they are new."""
+    if found:
+        warn(
+            f"Values that were rare or never seen in fitting: {_described(found)}. "
+            'They get the points of the "other" bin. Check their spelling.',
+            UnseenWarning,
+        )
 
 
 def announce_unseen(found: Mapping[str, Mapping[str, int]], policy: Unseen) -> None:
     """One warning with counts, or an error if the card's recipe asks for that."""
     if not found:
         return
-    message = "Values never seen in fitting: " + "; ".join(_described(*item) for item in found.items()) + "."
+    message = f"Values never seen in fitting: {_described(found)}."
     if policy == "error":
         raise DataError(f'{message} Correct them, or fit with unseen="average" or unseen="worst".')
     treatment = "the portfolio's average risk" if policy == "average" else "the variable's worst bin"

@@ -8,9 +8,7 @@ import pandas as pd
 
 from scorecard.blocks.passes import add
 from scorecard.card.card import Card
-from scorecard.card.cautions import announce_unnamed
-from scorecard.card.ranges import announce_far_out, refuse_other_units
-from scorecard.card.unseen import announce_unseen
+from scorecard.card.cautions import Doubts
 from scorecard.cli.inputs import scoring_parts
 from scorecard.cli.options import FileOptions
 from scorecard.cli.terminal import Progress
@@ -56,19 +54,12 @@ def scored_parts(
         raise OptionError(
             "This card has no cut-off to measure reasons from. Set one with `scorecard policy`."
         )
-    unseen: dict[str, dict[str, int]] = {}
-    far_out: dict[str, list[float]] = {}
+    doubts = Doubts({}, {}, {})
     for rows, cells, _ in scoring_parts(path, file, card):
         progress(f"Scoring up to row {rows.index.stop - 1:,}")  # type: ignore[attr-defined]
         rows = select(rows, card.inputs)
-        refuse_other_units(card, rows, out_of_range)
         placement = card.place(rows)
-        unseen = add(unseen, placement.unseen(rows))
-        far_out = add(far_out, placement.far_out())
-        if len(rows) == 1 and not cautions:
-            announce_unnamed(placement, rows)
+        doubts = add(doubts, Doubts.of(card, placement, rows, out_of_range))
         results = card.assess_placed(placement, rows, method, codes, cautions)
         yield _side_by_side(card, cells, results.set_axis(rows.index))
-    announce_unseen(unseen, card.recipe.unseen)
-    if out_of_range != "allow":
-        announce_far_out(card, far_out)
+    doubts.announce(card, out_of_range)

@@ -40,13 +40,14 @@ def score(
     """Add score, decision and reasons to each row."""
     from scorecard.cli.batches import scored_parts
     from scorecard.files.writing import require_writable, write_parts
+    from scorecard.text import counted
 
     require_apart(out, [card, data])
     require_writable(out, r"(card_)*reason_(code_)?[0-9]")
     with working() as progress:
         parts = scored_parts(sc.load(card), data, file, method, codes, cautions, out_of_range, progress)
         rows = write_parts(parts, out)
-    show(f"Wrote {out} with {rows:,} scored row{'s' * (rows != 1)}")
+    show(f"Wrote {out} with {counted(rows, 'scored row')}")
 
 
 def explain(

@@ -40,13 +40,19 @@ def test_a_batch_in_other_units_is_refused(card, rows, name, factor):
 @pytest.mark.filterwarnings("error::scorecard.RangeWarning")
 def test_honest_batches_are_scored(card, rows):
     rng = np.random.default_rng(0)
-    samples = [
-        rows.iloc[rng.integers(0, len(rows), size)] for size in (1, 2, 3, 5, 20, 40) for _ in range(10)
-    ]
+    samples = [rows.sample(size, random_state=rng) for size in (1, 20, 40) for _ in range(10)]
     segments = [rows.nsmallest(400, "percent"), rows.nlargest(400, "debt"), rows[rows["debt"] == 0]]
     extremes = [rows[:50].assign(income=np.nan), rows[:50].assign(age=np.inf)]
     for batch in *samples, *segments, *extremes:
         assert len(card.score(batch)) == len(batch)
+
+
+def test_a_few_honest_rows_are_never_refused_and_seldom_warned_of(card, rows):
+    rng = np.random.default_rng(0)
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        for size in [2, 3, 5] * 30:
+            card.score(rows.sample(size, random_state=rng))
+    assert len(heard) <= 2
 
 
 @pytest.mark.filterwarnings("ignore::scorecard.RangeWarning")
@@ -87,7 +93,7 @@ def test_a_common_newcomer_does_not_pass_as_rare(with_rare):
     with pytest.raises(sc.DataError, match="'boat'"):
         strict.score(new)
     with warnings.catch_warnings(action="error"):
-        for batch in with_rare, with_rare[:4], with_rare[:120]:
+        for batch in with_rare, with_rare[:5], with_rare[:120]:
             strict.score(batch)
 
 
@@ -131,9 +137,43 @@ def test_a_few_rows_far_off_are_refused(name, factor, size):
 def test_it_takes_more_rows_just_outside_the_range(card, rows):
     older = rows[:30].assign(age=80)
     with warnings.catch_warnings(action="error"):
+        card.score(older[:1])
+    with pytest.warns(sc.RangeWarning, match="'age' in 3 rows"):
         card.score(older[:3])
     with pytest.raises(sc.DataError, match="100% of its values lie outside"):
         card.score(older)
+
+
+def test_a_long_tail_hides_no_change_of_units(card, rows):
+    largest = rows["debt"].max()
+    with pytest.raises(sc.DataError, match="'debt' runs from"):
+        card.score(rows[:3].assign(debt=largest * np.array([40, 50, 70])))
+    one = rows.iloc[0].to_dict() | {"debt": 2 * largest}
+    for use in card.score_one, card.score:
+        with pytest.warns(sc.RangeWarning, match="'debt' in 1 row"):
+            use(one)
+    with warnings.catch_warnings(action="error"):
+        card.score(pd.concat([rows, pd.DataFrame([one])]))
+
+
+def test_a_few_rows_off_scale_inside_the_range_are_told_of(card, rows):
+    with pytest.warns(sc.RangeWarning, match="'percent' in 2 rows"):
+        card.score(rows[:2].assign(percent=[0.31, 0.27]))
+
+
+def test_fractions_for_percents_are_refused_though_fitting_saw_many_small_ones():
+    rng = np.random.default_rng(3)
+    used = np.where(rng.random(5000) < 0.03, rng.uniform(0.1, 1, 5000), rng.uniform(1, 100, 5000)).round(1)
+    rows = pd.DataFrame({"used": used, "bad": rng.random(5000) < used / 200})
+    with pytest.raises(sc.DataError, match=r"its usual size is 0\.[45]"):
+        sc.fit(rows, "bad").score(rows.assign(used=used / 100))
+
+
+def test_other_units_under_a_very_long_tail_are_told_of():
+    size = np.random.default_rng(4).normal(size=5000)
+    rows = pd.DataFrame({"heavy": np.exp(3.5 * size), "bad": np.arange(5000) % 10 < 2 + np.sign(size)})
+    with pytest.warns(sc.RangeWarning, match="'heavy' in"):
+        sc.fit(rows, "bad").score(rows[:200].assign(heavy=rows["heavy"] / 100))
 
 
 def test_one_applicants_rare_value_is_no_evidence_however_often_it_is_repeated(card, rows):
@@ -189,8 +229,10 @@ def test_cautions_name_each_value_without_evidence(with_rare):
     assert card.assess(batch[:0], cautions=True).columns.equals(assessed.columns)
 
 
-def test_a_lone_applicants_unnamed_category_is_told_of(with_rare):
-    card, one = sc.fit(with_rare, "bad"), with_rare[200:201].assign(home="boat")
-    with pytest.warns(sc.UnseenWarning, match="'home' is 'boat', which was rare or never seen"):
-        card.assess(one)
+def test_an_unnamed_category_among_few_rows_is_told_of(with_rare):
+    card, one = sc.fit(with_rare, "bad", unseen="error"), with_rare[200:201].assign(home="boat")
+    few = pd.concat([with_rare[201:204], one])
+    for use, given in (card.assess, one), (card.score_one, one.iloc[0].to_dict()), (card.score, few):
+        with pytest.warns(sc.UnseenWarning, match=r"rare or never seen .* 'home' in 1 row \('boat'\)"):
+            use(given)
     assert "“boat”, which was rare or never seen" in sc.explanation(card, one).html
