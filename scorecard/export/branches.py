@@ -47,7 +47,8 @@ class Lookup:
 
     They come in the order of `Test`, with one gap and one last branch. Numbers have a `number_rule`, and
     `is_text` if the column holds them as text. One that `is_flag` was 0 or 1 in fitting, so that its column
-    may be boolean. One that `is_whole` had no fractions.
+    may be boolean. One that `is_whole` had no fractions. A variable's shortfall is measured from its
+    `baseline`, and adding its `tie_break` ranks equal ones in the card's order on any engine.
     """
 
     name: str
@@ -57,6 +58,8 @@ class Lookup:
     is_text: bool = False
     is_flag: bool = False
     is_whole: bool = False
+    baseline: float = 0.0
+    tie_break: float = 0.0
 
     def having(self, *tests: Test) -> list[Branch]:
         return [branch for branch in self.branches if branch.test in tests]

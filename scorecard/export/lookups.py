@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from scorecard.card.card import Card
-from scorecard.card.feature import Feature, Slope
-from scorecard.card.options import Reason
+from scorecard.card.reasons import Method
 from scorecard.data.categories import category_key, number_text
 from scorecard.data.rules import Rule
 from scorecard.errors import OptionError, require_choice
@@ -27,28 +26,36 @@ class Lookups(NamedTuple):
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(lookup.column for lookup in (*self.variables, *self.rules)))
+        return list(dict.fromkeys(lookup.column for lookup in self.variables + self.rules))
 
 
 def lookups_of(
-    card: Card, text: str | Iterable[str] | None = None, rename: Mapping[str, str] | None = None
+    card: Card,
+    method: Method,
+    text: str | Iterable[str] | None = None,
+    rename: Mapping[str, str] | None = None,
 ) -> Lookups:
-    """`text` and `rename` are as in `to_sql`."""
-    columns = {name: name for name in card.inputs} | checked_renames(rename, card.inputs)
+    """The options are as in `to_sql`."""
+    columns = renamed({name: name for name in card.inputs}, rename)
     if repeated := [column for column, uses in Counter(columns.values()).items() if uses > 1]:
         raise OptionError(f"rename= gives two variables the name {repeated[0]!r}. Change one.")
     as_text = _text_numbers(card, text)
     variables = [
-        _variable(card, feature, reasons, columns[feature.name], feature.name in as_text)
-        for feature, reasons in zip(card.features, card.bin_reasons)
+        Lookup(
+            name=feature.name,
+            column=columns[feature.name],
+            branches=_bin_branches(card, position, feature.name in as_text),
+            number_rule=feature.binning.rule,
+            is_text=feature.name in as_text,
+            is_flag=feature.binning.whole and feature.binning.fitted_range == (0, 1),
+            is_whole=feature.binning.whole,
+            baseline=baseline,
+            tie_break=(len(card.features) - position) * _TIE_BREAK,
+        )
+        for position, (feature, baseline) in enumerate(zip(card.features, card.baseline(method)))
     ]
     rules = [_rule(card, rule, columns[rule.column], rule.column in as_text) for rule in card.rules]
     return Lookups(variables, rules)
-
-
-def tie_breaks(card: Card) -> list[float]:
-    """Added to the variables' shortfalls, these rank equal ones in the card's order on any engine."""
-    return [rank * _TIE_BREAK for rank in range(len(card.features), 0, -1)]
 
 
 def policy_results(card: Card) -> list[str]:
@@ -62,10 +69,10 @@ def fingerprints(card: Card) -> str:
     return f"Scorecard {card.fingerprint}{policy}"
 
 
-def checked_renames(rename: Mapping[str, str] | None, known: Iterable[str]) -> dict[str, str]:
+def renamed(columns: Mapping[str, str], rename: Mapping[str, str] | None) -> dict[str, str]:
     for name in rename or {}:
-        require_choice("variable", name, known)
-    return dict(rename or {})
+        require_choice("variable", name, columns)
+    return {**columns, **(rename or {})}
 
 
 def _text_numbers(card: Card, text: str | Iterable[str] | None) -> set[str]:
@@ -73,7 +80,7 @@ def _text_numbers(card: Card, text: str | Iterable[str] | None) -> set[str]:
     ranged = [rule for rule in card.rules if rule.has_range]
     numeric = [feature.name for feature in card.features if feature.binning.is_numeric]
     if text is None:
-        worded = {rule.column for rule in ranged if not all(map(_is_numeral, rule.one_of))}
+        worded = {rule.column for rule in ranged if not all(map(is_number_key, rule.keys))}
         return worded | {name for name in numeric if card.number_rule(name).from_text}
     names = as_names(text)
     for name in names:
@@ -81,13 +88,8 @@ def _text_numbers(card: Card, text: str | Iterable[str] | None) -> set[str]:
     return set(names)
 
 
-def _is_numeral(value: object) -> bool:
-    return is_number_key(category_key(value))
-
-
-def _variable(
-    card: Card, feature: Feature, reasons: tuple[Reason, ...], column: str, is_text: bool
-) -> Lookup:
+def _bin_branches(card: Card, position: int, is_text: bool) -> list[Branch]:
+    feature, reasons = card.features[position], card.bin_reasons[position]
     binning = feature.binning
     words = card.words(feature.name)
     gap_bins = feature.gap_bins
@@ -116,46 +118,29 @@ def _variable(
     if binning.missing_index == binning.unseen_index:
         gap = replace(gap, words=f"missing, {gap.words}")
 
+    listed = [*by_text, *by_number]
     if not binning.is_numeric:
-        ordinary = [in_bin(binning.other_index, "otherwise")]
-    elif feature.slope:
-        infinities, ordinary = _along(feature, feature.slope, in_bin(0, "otherwise"))
-        by_number += infinities
-    else:
-        ordinary = [in_bin(index, "below", cut=cut) for index, cut in enumerate(binning.cuts)]
-        ordinary.append(in_bin(len(binning.cuts), "otherwise"))
-    return Lookup(
-        name=feature.name,
-        column=column,
-        branches=[*by_text, *by_number, gap, *ordinary],
-        number_rule=binning.rule,
-        is_text=is_text,
-        is_flag=binning.whole and binning.fitted_range == (0, 1),
-        is_whole=binning.whole,
-    )
+        return [*listed, gap, in_bin(binning.other_index, "otherwise")]
+    if not (slope := feature.slope):
+        ranges = [in_bin(index, "below", cut=cut) for index, cut in enumerate(binning.cuts)]
+        return [*listed, gap, *ranges, in_bin(len(binning.cuts), "otherwise")]
 
+    def held_at(end: float, test: Test, **details: Any) -> Branch:
+        return replace(
+            in_bin(0, test, **details),
+            words=f"counts as {number_text(end)}",
+            points=feature.sloped_points(end),
+            log_odds=feature.log_odds[0] + slope.log_odds * (end - slope.centre),
+        )
 
-def _along(feature: Feature, slope: Slope, first_bin: Branch) -> tuple[list[Branch], list[Branch]]:
-    """A slope's branches: those that list an infinity, and its ranges."""
-
-    def held_at(end: float) -> Branch:
-        shift = first_bin.log_odds + slope.log_odds * (end - slope.centre)
-        words = f"counts as {number_text(end)}"
-        return replace(first_bin, words=words, points=feature.sloped_points(end), log_odds=shift)
-
-    low, high = held_at(slope.lowest), held_at(slope.highest)
-    sloped = replace(first_bin, words="per unit", slope=slope)
+    sloped = replace(in_bin(0, "otherwise"), words="per unit", slope=slope)
     if slope.stops:
-        return [], [
-            replace(low, test="below", cut=slope.lowest),
-            replace(sloped, test="below", cut=slope.highest),
-            high,
-        ]
-    ends = [
-        replace(low, test="numbers", numbers=(-math.inf,)),
-        replace(high, test="numbers", numbers=(math.inf,)),
-    ]
-    return ends, [sloped]
+        below = held_at(slope.lowest, "below", cut=slope.lowest)
+        within = replace(sloped, test="below", cut=slope.highest)
+        return [*listed, gap, below, within, held_at(slope.highest, "otherwise")]
+    listed.append(held_at(slope.lowest, "numbers", numbers=(-math.inf,)))
+    listed.append(held_at(slope.highest, "numbers", numbers=(math.inf,)))
+    return [*listed, gap, sloped]
 
 
 def _rule(card: Card, rule: Rule, column: str, is_text: bool) -> Lookup:
@@ -170,7 +155,7 @@ def _rule(card: Card, rule: Rule, column: str, is_text: bool) -> Lookup:
         return Lookup(name=rule.name, column=column, branches=[*listed, gap, branch("otherwise", False)])
 
     if not is_text:
-        numbers = tuple(float(category_key(text)) for text in texts if _is_numeral(text))
+        numbers = tuple(float(key) for key in map(category_key, texts) if is_number_key(key))
         listed = [branch("numbers", True, numbers=numbers)] if numbers else []
     number_rule = card.number_rule(rule.column)
     other_words = tuple(word for word in number_rule.words if category_key(word) not in rule.keys)

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from scorecard.binning.bins import Binning
-from scorecard.blocks.arrays import Floats
 from scorecard.card.card import Card
 from scorecard.card.ranges import range_flags
 from scorecard.card.reasons import Method
@@ -60,7 +59,7 @@ def trial_rows(
     >>> card.score(rows).tolist() == rows["expected_score"].tolist()
     True
     """
-    lookups = lookups_of(card, text)
+    lookups = lookups_of(card, method, text)
     rows = trial_values(card, lookups)
     numeric = {own.column: own for own in (*lookups.rules, *lookups.variables) if own.number_rule}
     for name, lookup in numeric.items():
@@ -71,14 +70,16 @@ def trial_rows(
     names = Names(card.inputs)
     results = card.assess_placed(card.place(rows), rows, method)
     expected = results.rename(columns=lambda name: names.new(f"expected_{name}"))
-    return pd.concat([rows, expected], axis=1).assign(**{names.new("fingerprint"): card.fingerprint})
+    fingerprint = pd.Series(card.fingerprint, rows.index, name=names.new("fingerprint"))
+    return pd.concat([rows, expected, fingerprint], axis=1)
 
 
 def trial_values(card: Card, lookups: Lookups) -> pd.DataFrame:
     """The trial rows as plain numbers, texts and None."""
-    columns = [_TrialValues(card, name, lookups) for name in card.inputs]
-    length = max((column.least_length for column in columns), default=1)
-    rows = pd.DataFrame({own.name: own.covering(length) for own in columns}, range(length), dtype=object)
+    columns = {name: _TrialValues(card, name, lookups) for name in card.inputs}
+    length = max((column.least_length for column in columns.values()), default=1)
+    covering = {name: column.covering(length) for name, column in columns.items()}
+    rows = pd.DataFrame(covering, range(length), dtype=object)
     if card.grades or card.cutoff:
         return pd.concat([rows, _beside_limits(card, columns)], ignore_index=True)
     return rows
@@ -88,16 +89,17 @@ class _TrialValues:
     """The values to try in one column, which a variable reads, or rules, or both."""
 
     def __init__(self, card: Card, name: str, exported: Lookups) -> None:
-        self.name = name
-        lookups = [each for each in (*exported.variables, *exported.rules) if each.column == name]
-        binning = card.feature(name).binning if name in card.names else None
-        rules = lookups[1:] if binning else lookups
+        rules = [each for each in exported.rules if each.column == name]
+        lookups = [each for each in exported.variables if each.column == name] + rules
+        numeric = next((lookup for lookup in lookups if lookup.number_rule), None)
+        tried = (_numbers(each, numeric.is_text) if numeric else _categories(each) for each in lookups)
         self._values = [
             value
-            for value in _candidates(lookups)
+            for value in dict.fromkeys(chain(*tried, [None]))
             if all(lookup.branch_of(value).points is not None for lookup in lookups)
         ]
         # The card refuses a batch that is full of odd values, so these come once, among ordinary ones.
+        binning = card.feature(name).binning if name in card.names else None
         odd, ordinary = _odd_and_ordinary(binning, self._values) if binning else ([], [])
         self.least_length = len(self._values) + len(odd)
         usual = [value for value in self._values if value not in odd] + ordinary
@@ -108,14 +110,6 @@ class _TrialValues:
     def covering(self, length: int) -> list[Value]:
         """Every value once, and then ordinary ones."""
         return [*self._values, *islice(cycle(self._fillers), length - len(self._values))]
-
-
-def _candidates(lookups: list[Lookup]) -> list[Value]:
-    numeric = next((lookup for lookup in lookups if lookup.number_rule), None)
-    values: list[Value] = []
-    for lookup in lookups:
-        values += _numbers(lookup, numeric.is_text) if numeric else _categories(lookup)
-    return list(dict.fromkeys([*values, None]))
 
 
 def _numbers(lookup: Lookup, is_text: bool) -> list[Value]:
@@ -170,24 +164,16 @@ def _as_text(values: pd.Series, rule: NumberRule) -> pd.Series:
     return pd.Series(list(map(spelled, values)), values.index, dtype=object)
 
 
-def _beside_limits(card: Card, columns: list[_TrialValues]) -> pd.DataFrame:
+def _beside_limits(card: Card, columns: dict[str, _TrialValues]) -> pd.DataFrame:
     """Rows that meet no rule, as near as could be found on each side of each limit of the policy."""
     generator = np.random.default_rng(0)
-    drawn = {
-        column.name: [column.harmless[at] for at in generator.integers(len(column.harmless), size=_MIXES)]
-        for column in columns
-    }
+    drawn = {name: generator.choice(np.array(own.harmless, object), _MIXES) for name, own in columns.items()}
     mixes = pd.DataFrame(drawn, range(_MIXES), dtype=object)
     placement = card.place(mixes)
     distances: list[Any] = [placement.log_odds() - grade.log_odds_limit for grade in card.grades[:-1]]
-    if card.cutoff:
-        distances += [
-            placement.score() - limit + 0.5 for limit in (card.cutoff.score, card.cutoff.lowest_undeclined)
-        ]
-    nearest = {row for distance in distances for row in _nearest_on_each_side(distance)}
+    if cutoff := card.cutoff:
+        distances += [placement.score() - limit + 0.5 for limit in (cutoff.score, cutoff.lowest_undeclined)]
+    nearest: set[int] = set()
+    for distance in distances:
+        nearest.update(pd.Series(abs(distance)).groupby(distance > 0).idxmin())
     return mixes.iloc[sorted(nearest)]
-
-
-def _nearest_on_each_side(distance: Floats) -> list[int]:
-    sides = [np.flatnonzero(side) for side in (distance <= 0, distance > 0) if side.any()]
-    return [int(rows[np.abs(distance[rows]).argmin()]) for rows in sides]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import scorecard as sc
-from tests.export.cases import SEEDS, assert_same, random_card, trial_case
+from tests.export.cases import SEEDS, assert_same, extreme_case, random_card, trial_case
 from tests.support import loans
 
 pytestmark = pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
@@ -56,3 +56,9 @@ def test_no_export_names_a_rare_category(tmp_path):
         texts = [workbook.read("xl/sharedStrings.xml").decode()]
     texts += [sc.to_sql(card, reasons=True), sc.to_pmml(card), sc.trial_rows(card).to_csv()]
     assert all("kilo" in text and "rare " not in text.lower() for text in texts)
+
+
+@pytest.mark.filterwarnings("error::pandas.errors.PerformanceWarning")
+def test_a_wide_card_gives_its_trial_rows_without_a_warning():
+    card, _ = extreme_case("hundreds of variables")
+    assert set(sc.trial_rows(card)["fingerprint"]) == {card.fingerprint}

@@ -1,57 +1,72 @@
 """The formulas that take one typed value to its bin and points."""
 
+from string import ascii_uppercase
+from typing import NamedTuple
+
 from scorecard.card.feature import POINTS_LIMIT
 from scorecard.data.categories import OUTER_SPACES
+from scorecard.export.branches import Lookup
 from scorecard.export.excel.tables import BIN_HEADERS, SURE_DIGITS, Located
 from scorecard.export.letter_case import DOTTED_I, SIGMA
 
-LINE_HEADERS = [
-    *("variable", "value", "bin", "points", "log_odds"),
-    *("bin_row", "spaced", "trimmed", "key", "unrounded", "under", "gap_group", "shortfall"),
-]
 WORKING_COLUMNS = "F:M"
 _STAND_IN = "\ue000"
 
 
-def cell(header: str, row: int) -> str:
-    """The address of a line's cell."""
-    return f"{chr(ord('A') + LINE_HEADERS.index(header))}{row}"
+class Line(NamedTuple):
+    """The addresses of one row of a calculator, by their headers."""
+
+    variable: str
+    value: str
+    bin: str
+    points: str
+    log_odds: str
+    bin_row: str
+    spaced: str
+    trimmed: str
+    key: str
+    unrounded: str
+    under: str
+    gap_group: str
+    shortfall: str
+
+    @classmethod
+    def at(cls, row: int) -> "Line":
+        return cls(*(f"{column}{row}" for column in ascii_uppercase[: len(cls._fields)]))
+
+    def of_bin(self, header: str) -> str:
+        return of_bin(header, self.bin_row)
 
 
-def bins_column(header: str) -> str:
-    column = chr(ord("A") + BIN_HEADERS.index(header))
-    return f"Bins!${column}:${column}"
+def of_bin(header: str, bin_row: str) -> str:
+    """What the sheet Bins holds in that row."""
+    column = ascii_uppercase[BIN_HEADERS.index(header)]
+    return f"INDEX(Bins!${column}:${column},{bin_row})"
 
 
-def of_bin(header: str, row: int) -> str:
-    """What the sheet Bins holds for the bin of the line in this row."""
-    return f"INDEX({bins_column(header)},{cell('bin_row', row)})"
-
-
-def bin_formulas(located: Located, entry: str, row: int) -> dict[str, str]:
-    """The formulas, by header, that find the bin of the value typed in the cell `entry`."""
-    lookup, key = located.lookup, cell("key", row)
+def bin_formulas(located: Located, entry: str, line: Line) -> dict[str, str]:
+    """The formulas, by address, that find the bin of the value typed in the cell `entry`."""
+    lookup, key = located.lookup, line.key
     bin_row = _category_row(located, key) if lookup.number_rule is None else _number_row(located, entry, key)
-    formulas = {"bin": of_bin("bin", row), "bin_row": bin_row}
+    formulas = {line.bin: line.of_bin("bin"), line.bin_row: bin_row}
     if lookup.number_rule is None or lookup.keys:
-        formulas |= _key_formulas(entry, row)
+        formulas |= _key_formulas(entry, line)
     return formulas
 
 
-def effect_formulas(located: Located, row: int) -> dict[str, str]:
-    """The formulas, by header, of a variable's points and shift."""
-    formulas = {
-        header: f"IF(ISNUMBER({of_bin(header, row)}),{of_bin(header, row)},NA())"
-        for header in ("points", "log_odds")
+def effect_formulas(lookup: Lookup, line: Line) -> dict[str, str]:
+    """The formulas, by address, of a variable's points and shift."""
+    points, shift = (f"IF(ISNUMBER({own}),{own},NA())" for own in map(line.of_bin, ("points", "log_odds")))
+    if not lookup.slope:
+        return {line.points: points, line.log_odds: shift}
+    on_slope = f"ISNUMBER({line.of_bin('centre')})"
+    distance = f"({line.value}-{line.of_bin('centre')})"
+    exact = f"MAX(-{POINTS_LIMIT},MIN({POINTS_LIMIT},{line.of_bin('points_per_unit')}*{distance}+0.5))"
+    return {
+        line.unrounded: f"IF({on_slope},{exact},0)",
+        line.points: f"{points}+{_floor(line.unrounded)}",
+        line.log_odds: f"{shift}+IF({on_slope},{line.of_bin('log_odds_per_unit')}*{distance},0)",
     }
-    if located.lookup.slope:
-        on_slope = f"ISNUMBER({of_bin('centre', row)})"
-        distance = f"({cell('value', row)}-{of_bin('centre', row)})"
-        exact = f"MAX(-{POINTS_LIMIT},MIN({POINTS_LIMIT},{of_bin('points_per_unit', row)}*{distance}+0.5))"
-        formulas["unrounded"] = f"IF({on_slope},{exact},0)"
-        formulas["points"] += f"+{_floor(cell('unrounded', row))}"
-        formulas["log_odds"] += f"+IF({on_slope},{of_bin('log_odds_per_unit', row)}*{distance},0)"
-    return formulas
 
 
 def _floor(x: str) -> str:
@@ -98,14 +113,14 @@ def _category_row(located: Located, key: str) -> str:
     return f'IF({key}="",{located.row_of(lookup.gap)},{placed})'
 
 
-def _key_formulas(entry: str, row: int) -> dict[str, str]:
+def _key_formulas(entry: str, line: Line) -> dict[str, str]:
     """The value in one of the spellings that Values lists, in three steps."""
     typed = f'IF(ISLOGICAL({entry}),IF({entry},"true","false"),{entry}&"")'
     spacing = typed
     for space in OUTER_SPACES.replace(" ", ""):
         spacing = f'SUBSTITUTE({spacing},_xlfn.UNICHAR({ord(space)})," ")'
-    trimmed = _trimmed(typed, cell("spaced", row))
-    return {"spaced": spacing, "trimmed": trimmed, "key": _lowered(_without_point(cell("trimmed", row)))}
+    key = _lowered(_without_point(line.trimmed))
+    return {line.spaced: spacing, line.trimmed: _trimmed(typed, line.spaced), line.key: key}
 
 
 def _trimmed(typed: str, spaced: str) -> str:

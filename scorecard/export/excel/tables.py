@@ -1,10 +1,8 @@
-"""The sheets that the workbook's formulas read: Bins, Values, Grades and Policy."""
+"""The sheets that the workbook's formulas read to find a bin: Bins and Values."""
 
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any, NamedTuple
 
-from scorecard.card.card import Card
-from scorecard.card.reasons import Method
 from scorecard.export.branches import Branch, Lookup
 from scorecard.export.letter_case import small_spellings
 from scorecard.export.lookups import Lookups
@@ -16,7 +14,6 @@ BIN_HEADERS = [
     *("baseline", "gap_group", "reason"),
 ]
 VALUE_HEADERS = ["variable", "value", "bin_row"]
-CUTOFF_CELL, REFER_CELL = "Policy!$B$2", "Policy!$B$3"
 FIRST_ROW = 2
 SURE_DIGITS = 14
 """Spreadsheets may take numbers for equal that differ only after this many digits."""
@@ -36,14 +33,14 @@ class Located(NamedTuple):
 class LookupTables:
     """The rows of Bins and of Values, and the place in them of the card's `variables` and `rules`."""
 
-    def __init__(self, card: Card, lookups: Lookups, method: Method) -> None:
+    def __init__(self, lookups: Lookups) -> None:
         self.bins: list[Row] = []
         self.values: list[Row] = []
-        self._groups = list(dict.fromkeys(["", *(feature.gap_group for feature in card.features)]))
-        self.variables = list(map(self._add, lookups.variables, card.baseline(method)))
-        self.rules = [self._add(lookup, None) for lookup in lookups.rules]
+        self._groups = list(dict.fromkeys(["", *(lookup.gap_group for lookup in lookups.variables)]))
+        self.variables = list(map(self._add, lookups.variables))
+        self.rules = list(map(self._add, lookups.rules))
 
-    def _add(self, lookup: Lookup, baseline: float | None) -> Located:
+    def _add(self, lookup: Lookup) -> Located:
         first_bin, first_value = FIRST_ROW + len(self.bins), FIRST_ROW + len(self.values)
         low = None
         for row, branch in enumerate(lookup.branches, start=first_bin):
@@ -51,7 +48,7 @@ class LookupTables:
             effect = ["refused", "refused"] if branch.points is None else [branch.points, branch.log_odds]
             line = [slope.points, slope.log_odds, slope.centre] if slope else [None, None, None]
             group_number = self._groups.index(branch.gap_group)  # Zero for a reason that stands alone.
-            reason = [baseline, group_number, branch.reason.text] if branch.reason else []
+            reason = [lookup.baseline, group_number, branch.reason.text] if branch.reason else []
             self.bins.append([lookup.name, branch.words, low, *effect, *line, *reason])
             self.values += [
                 [lookup.name, value, row] for value in (*small_spellings(branch.keys), *branch.numbers)
@@ -64,18 +61,3 @@ class LookupTables:
 def _typable(cut: float) -> float:
     """A longer cut is rounded up, which divides numbers of up to SURE_DIGITS digits as the cut does."""
     return float(Context(SURE_DIGITS, ROUND_CEILING).plus(Decimal(repr(float(cut)))))
-
-
-def policy_sheets(card: Card) -> dict[str, list[Row]]:
-    """Grades and Policy with their headers, where the card has them."""
-    sheets: dict[str, list[Row]] = {}
-    if card.grades:
-        sheets["Grades"] = [["grade", "highest_probability", "highest_log_odds"]]
-        for grade in card.grades:
-            limit = grade.log_odds_limit if grade.highest < 1 else None
-            sheets["Grades"].append([grade.name, grade.highest, limit])
-    if card.cutoff:
-        sheets["Policy"] = [["decision", "lowest_score", "rule", "condition"]]
-        sheets["Policy"] += [["approve", card.cutoff.score], ["refer", card.cutoff.refer]]
-        sheets["Policy"] += [["decline", None, rule.name, rule.words] for rule in card.rules]
-    return sheets

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from scorecard.card.card import Card
 from scorecard.card.reasons import Method
 from scorecard.export.excel import tables
-from scorecard.export.excel.calculator import Calculator
-from scorecard.export.excel.lines import LINE_HEADERS, WORKING_COLUMNS
+from scorecard.export.excel.calculator import HEADER_ROW, Calculator
+from scorecard.export.excel.lines import WORKING_COLUMNS, Line
 from scorecard.export.lookups import fingerprints, lookups_of
 from scorecard.export.trial_rows import trial_values
 from scorecard.files.atomic import PathLike, write_office
@@ -30,7 +32,6 @@ _FORMATS |= dict.fromkeys(
 )
 _HEADING = {"bold": True, "bg_color": "#E8ECF1", "bottom": 1}
 _NOTE = "Type in the yellow cells: plain numbers (83.7 for 83.7%), nothing for a gap. #N/A means refused."
-_CALCULATOR_HEADER_ROW = 3
 
 
 def to_excel(card: Card, path: PathLike, *, method: Method = "average") -> Path:
@@ -60,25 +61,20 @@ def to_excel(card: Card, path: PathLike, *, method: Method = "average") -> Path:
     >>> sc.to_excel(card, "card.xlsx").name
     'card.xlsx'
     """
-    import xlsxwriter
-
-    lookups = lookups_of(card)
-    lookup_tables = tables.LookupTables(card, lookups, method)
+    lookups = lookups_of(card, method)
+    lookup_tables = tables.LookupTables(lookups)
     applicants = trial_values(card, lookups).apply(_as_typed)
-    calculator = Calculator(card, lookup_tables, applicants, method)
     points = card.table()[_POINTS_COLUMNS].itertuples(index=False)
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
-        book = _Book(workbook, fingerprints(card))
+    with _Book(content, fingerprints(card)) as book:
         book.table("Points", _POINTS_COLUMNS, [["Base points", None, card.base_points], *points])
-        book.calculator("Calculator", calculator, 1, with_expected=False)
+        book.calculator("Calculator", Calculator(card, lookup_tables, applicants[:1], method, is_trial=False))
         book.frame("Coefficients", card.coefficients().rename_axis("term").reset_index())
         book.frame("Reasons", card.reason_table())
-        for name, (headers, *rows) in tables.policy_sheets(card).items():
-            book.table(name, headers, rows)
+        _add_policy(book, card)
         book.table("Bins", tables.BIN_HEADERS, lookup_tables.bins)
         book.table("Values", tables.VALUE_HEADERS, lookup_tables.values)
-        book.calculator("Trials", calculator, len(applicants), with_expected=True)
+        book.calculator("Trials", Calculator(card, lookup_tables, applicants, method, is_trial=True))
     return write_office(path, content, ".xlsx")
 
 
@@ -88,19 +84,20 @@ def _as_typed(values: pd.Series) -> pd.Series:
     return pd.Series(typed, values.index, dtype=object)
 
 
-class _Book:
-    def __init__(self, workbook: Any, title: str) -> None:
-        self._workbook, self._title = workbook, title
-        workbook.set_properties({"title": title})
+class _Book(Workbook):  # type: ignore[misc]
+    def __init__(self, content: io.BytesIO, title: str) -> None:
+        super().__init__(content, {"in_memory": True})
+        self._title = title
+        self.set_properties({"title": title})
 
     def _sheet(self, name: str, headers: Sequence[str], header_row: int) -> Any:
-        sheet, add_format = self._workbook.add_worksheet(name), self._workbook.add_format
+        sheet = self.add_worksheet(name)
         for at, header in enumerate(headers):
             style = {"num_format": _FORMATS.get(header, "General")}
             style["align"] = "left" if header in _TEXT_WIDTHS else "right"
             width = _TEXT_WIDTHS.get(header, max(11, len(header) + 3))
-            sheet.set_column(at, at, width, add_format(style))
-            sheet.write_string(header_row, at, header, add_format(style | _HEADING))
+            sheet.set_column(at, at, width, self.add_format(style))
+            sheet.write_string(header_row, at, header, self.add_format(style | _HEADING))
         sheet.freeze_panes(header_row + 1, 0)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
@@ -116,19 +113,27 @@ class _Book:
     def frame(self, name: str, frame: pd.DataFrame) -> None:
         self.table(name, list(frame.columns), frame.itertuples(index=False))
 
-    def calculator(self, name: str, calculator: Calculator, applicants: int, with_expected: bool) -> None:
-        sheet, add_format = self._sheet(name, LINE_HEADERS, _CALCULATOR_HEADER_ROW), self._workbook.add_format
+    def calculator(self, name: str, cells: Calculator) -> None:
+        sheet = self._sheet(name, Line._fields, HEADER_ROW - 1)
         sheet.set_column(WORKING_COLUMNS, None, None, {"hidden": True})
-        sheet.write_string(0, 0, self._title, add_format({"bold": True, "font_size": 14}))
+        sheet.write_string(0, 0, self._title, self.add_format({"bold": True, "font_size": 14}))
         sheet.write_string(1, 0, _NOTE)
-        top = _CALCULATOR_HEADER_ROW + 1
-        for applicant in range(applicants):
-            lines = calculator.block(applicant, top + 1, with_expected)  # Formulas count rows from 1.
-            for row, line in enumerate(lines, start=top):
-                for column, header in enumerate(LINE_HEADERS):
-                    style = add_format(line.style) if header == "value" else None
-                    if formula := line.formulas.get(header):  # An empty result makes any program calculate.
-                        sheet.write_formula(row, column, "=" + formula, style, line.cells.get(header, ""))
-                    elif header in line.cells:
-                        write_cell(sheet, row, column, line.cells[header], style)
-            top += len(lines) + 1
+        for address in cells.values | cells.formulas:
+            row, column = xl_cell_to_rowcol(address)
+            style = self.add_format(cells.styles[address]) if address in cells.styles else None
+            if formula := cells.formulas.get(address):  # An empty result makes any program calculate.
+                sheet.write_formula(row, column, "=" + formula, style, cells.values.get(address, ""))
+            else:
+                write_cell(sheet, row, column, cells.values[address], style)
+
+
+def _add_policy(book: _Book, card: Card) -> None:
+    """The sheets Grades and Policy, where the card has them."""
+    if card.grades:
+        rows = [[grade.name, grade.highest, grade.log_odds_limit] for grade in card.grades]
+        rows[-1].pop()  # The last limit is infinite.
+        book.table("Grades", ["grade", "highest_probability", "highest_log_odds"], rows)
+    if card.cutoff:
+        bands: list[tables.Row] = [["approve", card.cutoff.score], ["refer", card.cutoff.refer]]
+        rules = [["decline", None, rule.name, rule.words] for rule in card.rules]
+        book.table("Policy", ["decision", "lowest_score", "rule", "condition"], [*bands, *rules])

@@ -8,7 +8,7 @@ from scorecard.card.feature import POINTS_LIMIT, Slope
 from scorecard.card.reasons import Method
 from scorecard.errors import OptionError, listed, warn
 from scorecard.export.branches import Branch, Lookup
-from scorecard.export.lookups import fingerprints, lookups_of, policy_results, tie_breaks
+from scorecard.export.lookups import fingerprints, lookups_of, policy_results
 from scorecard.export.naming import Names
 from scorecard.export.pmml.elements import (
     DerivedFields,
@@ -62,7 +62,7 @@ def to_pmml(
     >>> card.fingerprint in sc.to_pmml(card)
     True
     """
-    lookups = lookups_of(card, text, rename)
+    lookups = lookups_of(card, method, text, rename)
     results = ["score", "probability", *policy_results(card), *RESULTS]
     for name in sorted(set(lookups.columns) & set(results)):
         raise OptionError(
@@ -80,10 +80,7 @@ def to_pmml(
     rules = [Input(lookup, derived, text is not None) for lookup in lookups.rules]
     shifts = [variable.derive("log_odds", _shift(variable), "double") for variable in variables]
     ranking = ReasonOutputs(variables)
-    characteristics = [
-        _characteristic(variable, shift, round(baseline + tie, 8), ranking)
-        for variable, shift, baseline, tie in zip(variables, shifts, card.baseline(method), tie_breaks(card))
-    ]
+    characteristics = [_characteristic(own, shift, ranking) for own, shift in zip(variables, shifts)]
     outputs = _score_outputs(card, shifts, derived.names) + _decision_outputs(card, rules) + ranking.outputs()
 
     inputs = [node("MiningField", name=column) for column in lookups.columns]
@@ -125,7 +122,7 @@ def _shift(variable: Input) -> Element:
     return variable.giving(shift)
 
 
-def _characteristic(variable: Input, shift: str, baseline: float, ranking: ReasonOutputs) -> Element:
+def _characteristic(variable: Input, shift: str, ranking: ReasonOutputs) -> Element:
     # A refused row has no shift, and a missing partial score makes the score missing.
     is_refused = node("SimplePredicate", field=shift, operator="isMissing")
     refusal = node("ComplexPartialScore", ref(shift))
@@ -144,6 +141,7 @@ def _characteristic(variable: Input, shift: str, baseline: float, ranking: Reaso
             attribute.set("partialScore", str(branch.points))
         attributes.append(attribute)
     name = variable.lookup.name
+    baseline = round(variable.lookup.baseline + variable.lookup.tie_break, 8)
     return node("Characteristic", *attributes, name=name, reasonCode=name, baselineScore=baseline)
 
 

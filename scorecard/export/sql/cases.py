@@ -1,11 +1,19 @@
-"""One variable or rule as a CASE: laid out like the points table, or in running text for other results."""
+"""One variable or rule in SQL: the steps that read its column, and the CASE that finds its branch."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from scorecard.card.feature import POINTS_LIMIT, Slope
-from scorecard.export.branches import Branch
-from scorecard.export.sql import layout, literals
-from scorecard.export.sql.whens import When, Whens
+from scorecard.data.categories import TRUTH_KEYS
+from scorecard.data.numbers import NumberRule
+from scorecard.errors import OptionError
+from scorecard.export.branches import Branch, Lookup, must_be_single, stray_single
+from scorecard.export.letter_case import small_spellings
+from scorecard.export.sql import layout, literals, number_text
+from scorecard.export.sql.category_text import tidied
+from scorecard.export.sql.stages import Stages, field
 
 Result = Callable[[Branch], str]
 """An expression for each branch that has a score."""
@@ -13,38 +21,74 @@ Result = Callable[[Branch], str]
 _ALIGNED_UP_TO = 70
 _LARGEST = 1e100
 """Some engines raise an error where a product leaves the range of a double."""
+_SIGN_NOTE = "The + and the test against 9e999, which is infinity, keep text from passing for a number."
+_TYPED_NOTE = "COALESCE(0.7, x) is 0.7 in the type of x, so that a REAL that shows 0.7 is not under 0.7."
+_STRAY_NOTE = "A long number beside a cut is that cut in single precision, where 0.7 is 0.699999988079071."
+_TIDY_NOTE = "A tidy_ column is trimmed and in small letters. REPLACE lowers those that LOWER gets wrong."
+_NUMBER_NOTE = "A number_ column reads text such as $1,200 or (5) by the card's rules. Other text gives NULL."
 
 
-class Case(Whens):
-    """The CASE of a lookup's tests."""
+class When(NamedTuple):
+    """A test, and the branch that it leads to: None for no score. `words` go in the comment."""
+
+    test: str
+    branch: Branch | None
+    words: str = ""
+
+    def written(self, result: Result) -> str:
+        return "NULL" if self.branch is None or self.branch.points is None else result(self.branch)
+
+
+class Case:
+    """A lookup's tests. `name` is its column of points, and `notes` tell a reader about the tests.
+
+    The tests read the fields in `reading`, and for unusual spellings those in `tidying`. In both lists,
+    each field is made from the one before.
+    """
+
+    def __init__(self, lookup: Lookup, stages: Stages, wanted_name: str) -> None:
+        self.lookup = lookup
+        self.reading: list[str] = []
+        self.tidying: list[str] = []
+        self.notes: set[str] = set()
+        self._stages = stages
+        self._engine = stages.engine
+        self._number = literals.quoted(self._engine, lookup.column)
+        self._column = f"t.{self._number}"
+        self._respelled: list[When] = []
+        if lookup.number_rule is None:
+            *self._whens, self._otherwise = self._category_whens()
+        elif lookup.is_text:
+            *self._whens, self._otherwise = self._text_number_whens(lookup.number_rule)
+        else:
+            *self._whens, self._otherwise = self._number_whens()
+        self.name = stages.new_name(wanted_name)
 
     @property
     def may_refuse(self) -> bool:
-        return any(_written(when, self._points) == "NULL" for when in (*self.tests, self.otherwise))
+        return any(when.written(self._points) == "NULL" for when in (*self._whens, self._otherwise))
 
     def table(self, title: str) -> str:
-        """The points, with a line per bin."""
-        shown = [when for when in self.tests if not when.is_respelling]
-        width = max((len(when.test) for when in shown if len(when.test) <= _ALIGNED_UP_TO), default=0)
+        """The field of points, laid out like the points table with a line per bin."""
+        width = max((len(when.test) for when in self._whens if len(when.test) <= _ALIGNED_UP_TO), default=0)
 
         def line(start: str, when: When) -> list[str]:
             remark = f"  {literals.comment(when.words)}" if when.words else ""
-            return layout.lines(f"{start} {_written(when, self._points):>4}{remark}", 2)
+            return layout.lines(f"{start} {when.written(self._points):>4}{remark}", 2)
 
         lines = [f"CASE {literals.comment(title)}"]
-        for when in shown:
+        for when in self._whens:
             lines += line(f"WHEN {when.test:<{width}} THEN", when)
-        if respelled := self.tests[len(shown) :]:
-            again = [f"WHEN {when.test} THEN {_written(when, self._points)}" for when in respelled]
+        if again := [f"WHEN {when.test} THEN {when.written(self._points)}" for when in self._respelled]:
             lines.append("  " + literals.comment("The same in other spellings:"))
             lines += layout.lines(layout.BREAK.join(again), 2)
-        lines += line("ELSE".ljust(len("WHEN  THEN") + width), self.otherwise)
-        return layout.NEW_LINE.join([*lines, "END"])
+        lines += line("ELSE".ljust(len("WHEN  THEN") + width), self._otherwise)
+        return field(self.name, layout.NEW_LINE.join([*lines, "END"]))
 
     def by_tests(self, result: Result) -> str:
         """Another result, from the same tests."""
-        choices = [(when.test, _written(when, result)) for when in self.tests]
-        return layout.case(choices, _written(self.otherwise, result))
+        choices = [(when.test, when.written(result)) for when in self._whens + self._respelled]
+        return layout.case(choices, self._otherwise.written(result))
 
     def by_points(self, result: Result) -> str | None:
         """Another result from the column of points, if they settle it and that saves listing texts again."""
@@ -57,7 +101,7 @@ class Case(Whens):
         return layout.case([pair for pair in pairs if pair[1] != "NULL"], of=self.name)
 
     def shift(self, branch: Branch) -> str:
-        constant = literals.double(self.engine, branch.log_odds)
+        constant = literals.double(self._engine, branch.log_odds)
         if branch.slope is None:
             return constant
         return f"{constant} + {self._sloped(branch.slope.log_odds, branch.slope)}"
@@ -66,21 +110,117 @@ class Case(Whens):
         if branch.slope is None:
             return str(branch.points)
         exact = f"{self._sloped(branch.slope.points, branch.slope)} + 0.5"
-        whole = "SIGNED" if self.engine.dialect == "mysql" else "INT"
+        whole = "SIGNED" if self._engine.dialect == "mysql" else "INT"
         sloped = f"CAST(FLOOR({self._held(exact, POINTS_LIMIT, branch.slope)}) AS {whole})"
         return f"{branch.points} + {sloped}" if branch.points else sloped
 
     def _sloped(self, per_unit: float, slope: Slope) -> str:
-        engine, x = self.engine, self.number
-        if not self.lookup.is_text:
-            x = engine.as_printed.format(x=x)
+        engine = self._engine
+        x = self._number if self.lookup.is_text else engine.as_printed.format(x=self._number)
         centre = f"{'-' if slope.centre >= 0 else '+'} {literals.exact_number(engine, abs(slope.centre))}"
         return f"{literals.exact_number(engine, per_unit)} * ({self._held(x, _LARGEST, slope)} {centre})"
 
     def _held(self, x: str, limit: float, slope: Slope) -> str:
         """Between -limit and limit, which only a slope without ends can pass."""
-        return x if slope.stops else layout.held(x, literals.exact_number(self.engine, limit))
+        return x if slope.stops else layout.held(x, literals.exact_number(self._engine, limit))
+
+    def _step(self, steps: list[str], role: str, expression: str) -> str:
+        name = self._stages.new_name(f"{role}_{self.lookup.column}")
+        steps.append(field(name, expression))
+        return name
+
+    def _tidy(self) -> str:
+        self.notes.add(_TIDY_NOTE)
+        stored = partial(self._step, self.tidying, "trimmed")
+        return self._step(self.tidying, "tidy", tidied(self._engine, self.lookup.keys, self._column, stored))
+
+    def _has_text(self, x: str, texts: list[str]) -> str:
+        return layout.is_among(x, [literals.text(self._engine, text) for text in dict.fromkeys(texts)])
+
+    def _category_whens(self) -> list[When]:
+        """The spellings met in fitting come first, so that tidying costs only the rows that need it."""
+        text = self._step(self.reading, "text", self._engine.as_text.format(x=self._column))
+        tidy = self._tidy()
+        *listed, gap, other = self.lookup.branches
+        usual = [When(self._has_text(text, _usual_spellings(own)), own) for own in listed]
+        self._respelled = [When(self._has_text(tidy, small_spellings(own.keys)), own) for own in listed]
+        if replace(gap, test=other.test, words=other.words) == other:
+            return [*usual, When("", other, gap.words)]
+        self._respelled.append(When(f"{tidy} IS NULL OR {tidy} = ''", gap))
+        return [*usual, When(f"{text} IS NULL", gap, gap.words), When("", other, other.words)]
+
+    def _text_number_whens(self, rule: NumberRule) -> list[When]:
+        engine, gap = self._engine, self.lookup.gap
+        if not engine.contains and engine.dialect != "sqlite":
+            raise OptionError(
+                f"Variable {self.lookup.name!r} holds numbers as text, which {engine.title} cannot read by "
+                "the card's rules. Store it as a number column, and leave it out of text=, as in text=[]."
+            )
+        self.notes.add(_NUMBER_NOTE)
+        whens = []
+        if words := self.lookup.having("texts"):
+            tidy = self._tidy()
+            whens = [When(self._has_text(tidy, small_spellings(own.keys)), own, own.words) for own in words]
+        bare = plain = self._step(self.reading, "text", number_text.plain_text(engine, rule, self._column))
+        if rule.unit:
+            bare = self._step(self.reading, "bare", number_text.without_unit(engine, rule, plain))
+        self._number = self._step(self.reading, "number", number_text.number(engine, rule, bare))
+        in_gap = When(number_text.is_gap(engine, plain), gap, gap.words)
+        return [*whens, *self._range_whens(), in_gap, When("", None, "no number")]
+
+    def _number_whens(self) -> list[When]:
+        engine, gap = self._engine, self.lookup.gap
+        if engine.flag_as_number and self.lookup.is_flag:
+            self._number = self._step(self.reading, "flag", engine.flag_as_number.format(x=self._column))
+        x = self._number
+        if engine.dialect == "sqlite":  # Any cell may hold text, and an imported gap is an empty one.
+            in_gap = When(f"{x} IS NULL OR TRIM({x}) = ''", gap, gap.words)
+            return [*self._range_whens(), in_gap, When("", None, "text")]
+        guards = []
+        if engine.compares_text:
+            guards.append(When(engine.is_text.format(x=x), None, "text"))
+        if engine.unprintable and self.lookup.slope:
+            guards.append(When(engine.unprintable.format(x=x), None, "too long for single precision"))
+        return [*guards, *self._range_whens(), When("", gap, gap.words)]
+
+    def _range_whens(self) -> list[When]:
+        """Special numbers, then the ranges. A gap passes none of these tests."""
+        whens = [
+            When(" OR ".join(self._compared("=", number) for number in branch.numbers), branch, branch.words)
+            for branch in self.lookup.having("numbers")
+        ]
+        *lower, highest = self.lookup.having("below", "otherwise")
+        whens += [When(self._compared("<", branch.cut), branch, branch.words) for branch in lower]
+        tests = [self._compared(">=", lower[-1].cut)] if lower else []
+        if self._engine.is_number and not self.lookup.is_text:
+            tests.append(self._engine.is_number.format(x=self._number))
+        return [*whens, When(" AND ".join(tests) or f"{self._number} IS NOT NULL", highest, highest.words)]
+
+    def _compared(self, operator: str, mark: float) -> str:
+        """A comparison under which a single-precision number counts as the decimal that it prints as."""
+        engine, literal = self._engine, literals.exact_number(self._engine, mark)
+        if self.lookup.is_text:
+            return f"{self._number} {operator} {literal}"
+        x = engine.operand.format(x=self._number)
+        stray = stray_single(mark, is_code=operator == "=")
+        if x != self._number:
+            self.notes.add(_SIGN_NOTE)
+        if stray is None or not (engine.is_single or must_be_single(stray, mark)):
+            return f"{x} {operator} {literal}"
+        if engine.in_column_type and literals.is_short(mark):
+            typed = engine.in_column_type.format(mark=literal, x=x)
+            if typed != literal:
+                self.notes.add(_TYPED_NOTE)
+            return f"{x} {operator} {typed}"
+        self.notes.add(_STRAY_NOTE)
+        is_stray = f"{x} = {literals.exact_number(engine, stray)}"
+        if engine.is_single:  # Other engines widened every single when they loaded it.
+            is_stray += f" AND {engine.is_single.format(x=x)}"
+        passes_wrongly = {"<": stray < mark, ">=": stray >= mark, "=": False}[operator]
+        return f"({x} {operator} {literal} {'AND NOT' if passes_wrongly else 'OR'} ({is_stray}))"
 
 
-def _written(when: When, result: Result) -> str:
-    return "NULL" if when.branch is None or when.branch.points is None else result(when.branch)
+def _usual_spellings(branch: Branch) -> list[str]:
+    """The categories as fitting met them, and true or false as engines print it."""
+    truths = [text for pair in TRUTH_KEYS.items() if pair[1] in branch.keys for text in pair]
+    return [*branch.texts, *truths]

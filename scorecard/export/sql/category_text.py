@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from scorecard.data.categories import OUTER_SPACES
-from scorecard.export.branches import Lookup, is_number_key
+from scorecard.export.branches import is_number_key
 from scorecard.export.letter_case import DOTTED_I, SIGMA, capitals_for, small_spellings
 from scorecard.export.sql import literals
 from scorecard.export.sql.engines import Engine
 from scorecard.export.sql.layout import BREAK, case
-
-Step = Callable[[str], str]
-"""An expression, from the name of the column that holds the step before."""
 
 _NESTED_REPLACES = 12
 """More would overflow the stack of SQLite's parser."""
@@ -32,35 +28,30 @@ def replaced(engine: Engine, pairs: Iterable[tuple[str, str]], x: str) -> str:
     return x
 
 
-def tidying_steps(engine: Engine, lookup: Lookup) -> list[Step]:
-    """From the table's column to a text among the `small_spellings` of its key."""
-    first_lowering, *more_lowering = _lowering_steps(engine, small_spellings(lookup.keys))
-    if not lookup.keys or any(map(is_number_key, lookup.keys)):  # The column may hold numbers.
-        steps: list[Step] = [partial(_text_of_code, engine, lookup.keys)]
+def tidied(engine: Engine, keys: list[str], x: str, stored: Callable[[str], str]) -> str:
+    """The column as one of the `small_spellings` of its key. `stored` makes a column of a step on the way."""
+    if not keys or any(map(is_number_key, keys)):  # The column may hold numbers.
+        x = _text_of_code(engine, keys, x)
     else:
-        steps = [lambda x: trimmed(engine, engine.as_text.format(x=x), OUTER_SPACES)]
-    if any(re.fullmatch("-?[0-9]+", key) for key in lookup.keys):
-        steps.append(lambda x: engine.without_point.format(x=x))
-    *earlier, last = steps
-    return [*earlier, lambda x: first_lowering(last(x)), *more_lowering]
+        x = trimmed(engine, engine.as_text.format(x=x), OUTER_SPACES)
+    if any(re.fullmatch("-?[0-9]+", key) for key in keys):
+        x = engine.without_point.format(x=stored(x))
 
-
-def _lowering_steps(engine: Engine, spellings: list[str]) -> list[Step]:
-    """LOWER, and a REPLACE for each letter of these spellings that LOWER would get wrong."""
+    # Each letter that LOWER would get wrong is replaced.
+    spellings = small_spellings(keys)
     capitals, alphabet = capitals_for(spellings), set("".join(spellings))
+    lower = "LOWER({})"
     if engine.lowers_ascii_only:
         pairs = [(capital, small) for capital, small in capitals.items() if not capital.isascii()]
-        lower = "LOWER({})"
     elif alphabet & {SIGMA, "σ", "ς"}:
-        pairs, lower = list(capitals.items()), "{}"
+        pairs = list(capitals.items())
+        lower = "{}"
     else:
         pairs = [(DOTTED_I, DOTTED_I.lower())] if "i" in alphabet else []
-        lower = "LOWER({})"
-    later = range(_NESTED_REPLACES, len(pairs), _NESTED_REPLACES)
-    return [
-        lambda x: lower.format(replaced(engine, pairs[:_NESTED_REPLACES], x)),
-        *(partial(replaced, engine, pairs[start : start + _NESTED_REPLACES]) for start in later),
-    ]
+    x = lower.format(replaced(engine, pairs[:_NESTED_REPLACES], x))
+    for start in range(_NESTED_REPLACES, len(pairs), _NESTED_REPLACES):
+        x = replaced(engine, pairs[start : start + _NESTED_REPLACES], stored(x))
+    return x
 
 
 def _text_of_code(engine: Engine, keys: list[str], x: str) -> str:

@@ -12,10 +12,6 @@ from scorecard.export.sql.engines import Engine
 from scorecard.export.sql.layout import BREAK, case, is_among
 
 
-def can_read(engine: Engine) -> bool:
-    return bool(engine.contains) or engine.dialect == "sqlite"
-
-
 def plain_text(engine: Engine, rule: NumberRule, x: str) -> str:
     """The column in small letters, with plain spaces and signs, and trimmed."""
     text = engine.as_text.format(x=x)

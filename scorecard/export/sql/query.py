@@ -1,24 +1,21 @@
 """The card as one SQL query: read the inputs, look up the points, add them, and decide."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
+from itertools import chain
 
 from scorecard.card.card import Card
 from scorecard.card.reasons import Method
 from scorecard.errors import OptionError
-from scorecard.export.lookups import Lookups, checked_renames, fingerprints, lookups_of, policy_results
+from scorecard.export.lookups import Lookups, fingerprints, lookups_of, policy_results, renamed
 from scorecard.export.naming import as_names
-from scorecard.export.sql import layout, literals, results
+from scorecard.export.sql import layout, literals
 from scorecard.export.sql.cases import Case
 from scorecard.export.sql.engines import Engine, engine_for
-from scorecard.export.sql.reasons import ReasonStages, reason_columns
-from scorecard.export.sql.stages import Field, Item, Stages
+from scorecard.export.sql.reasons import Reasons, reason_columns
+from scorecard.export.sql.stages import Stages, field, noted
 
-_INPUT_NOTES = {
-    "tidy": "For rows that spell a category otherwise: in small letters, and trimmed of any kind of space.\n"
-    "Any REPLACE is for a capital that LOWER would get wrong, such as the dotted I.",
-    "number": "Numbers held as text, such as $1,200 or (5), by the card's rules. Other text gives NULL.",
-}
+_LOG_ODDS_LIMIT = 700
+"""Some engines raise an error where EXP leaves the range of a double."""
 
 
 def to_sql(
@@ -79,9 +76,8 @@ def to_sql(
     """
     engine = engine_for(dialect)
     columns = list(dict.fromkeys(as_names(columns)))
-    stored = {name: literals.stored_name(engine, name) for name in (*card.inputs, *columns)}
-    stored |= checked_renames(rename, stored)
-    lookups = lookups_of(card, text, {name: stored[name] for name in card.inputs})
+    stored = renamed({name: literals.stored_name(engine, name) for name in (*card.inputs, *columns)}, rename)
+    lookups = lookups_of(card, method, text, {name: stored[name] for name in card.inputs})
     passed = [stored[name] for name in columns]
 
     prefixes = [prefix for prefix, is_wanted in (("reason", reasons), ("reason_code", codes)) if is_wanted]
@@ -89,8 +85,8 @@ def to_sql(
     for name in passed:
         if name.casefold() in own:
             raise OptionError(f"The query makes its own column {name!r}. Leave it out of columns=.")
-    stages = Stages(engine, _table_parts(engine, table), taken=[*passed, *lookups.columns, *own])
-    query = _Query(card, lookups, stages, passed).write(prefixes, method)
+    stages = Stages(engine, table, taken=[*passed, *lookups.columns, *own])
+    query = _query(card, lookups, stages, passed, prefixes)
     if len(query) > engine.most_characters:
         raise OptionError(
             f"The query has {len(query):,} characters, and {engine.title} allows "
@@ -99,82 +95,97 @@ def to_sql(
     return query
 
 
-def _table_parts(engine: Engine, table: str | Sequence[str]) -> list[str]:
-    if isinstance(table, str):
-        table = [literals.stored_name(engine, part) for part in table.split(".")]
-    if not 1 <= len(table) <= 3:
-        raise OptionError(f"The table has {len(table)} parts. Give table, schema.table or db.schema.table.")
-    return list(table)
+def _query(card: Card, lookups: Lookups, stages: Stages, passed: list[str], prefixes: list[str]) -> str:
+    """`passed` are the table's columns to pass through, and `prefixes` those of the reasons' columns."""
+    engine = stages.engine
+    variables = [Case(each, stages, f"points_{each.column}") for each in lookups.variables]
+    rules = [Case(each, stages, f"rule_{at}") for at, each in enumerate(lookups.rules, start=1)]
+    cases = variables + rules
+    kept = [literals.quoted(engine, name) for name in passed]
+    waiting = _add_inputs(stages, cases, passed)
+
+    titles = [card.label(name) for name in card.names]
+    titles += [f"Decline rule {rule.name}: {rule.words}" for rule in card.rules]
+    tables = map(Case.table, cases, titles)
+    shifts, all_shifts = _log_odds(card, stages, variables)
+    reasons = Reasons(stages, variables, prefixes)
+    stages.add("card_points", kept, [*waiting, *tables, *shifts, *reasons.from_inputs], once=bool(prefixes))
+
+    score, log_odds = stages.own_name("score"), stages.new_name("log_odds")
+    total = layout.total([str(card.base_points), *(case.name for case in variables)])
+    totals = noted("The base points, and each variable's.", field(score, total), field(log_odds, all_shifts))
+    stages.add("card_scores", ["*"], [*totals, *reasons.from_points])
+
+    results = _risk(engine, card, log_odds) | _policy(engine, card, score, rules) | reasons.ranked(score)
+    fields = [field(stages.own_name(name), result) for name, result in results.items()]
+    fields += [f"t.{case.name}" for case in variables]
+    refusing = [case for case in cases if case.may_refuse]
+    faults = [(f"{case.name} IS NULL", literals.text(engine, case.lookup.name)) for case in refusing]
+    fields.append(field(stages.own_name("problem"), layout.case(faults) if faults else layout.NO_TEXT))
+
+    heading = [f"{fingerprints(card)}, for {engine.title}. The probability is that of bad."]
+    heading += sorted({note for case in cases for note in case.notes})
+    return "\n".join([*map(literals.comment, heading), stages.finish([*kept, score], fields)])
 
 
-class _Query:
-    """The stages of one query. `passed` are the table's columns that it passes through."""
+def _add_inputs(stages: Stages, cases: list[Case], passed: list[str]) -> list[str]:
+    """Add the stages that read the table. Returns the fields that must wait for the stage of points."""
+    engine = stages.engine
+    names = [*passed, *(case.lookup.column for case in cases)]
+    distinct = {name.casefold() if engine.ignores_case else name: name for name in names}
+    kept = [literals.quoted(engine, name) for name in distinct.values()]
+    steps = [case.reading for case in cases] if kept else [[field(stages.new_name("nothing"), "0")]]
+    tidying = [case.tidying for case in cases]
+    if not engine.works_ahead:
+        steps += tidying
+    has_text = any(case.lookup.is_text for case in cases)
+    for depth in range(max([1, *map(len, steps)])):
+        fields = [own[depth] for own in steps if depth < len(own)]
+        stages.add("card_inputs", ["*"] if depth else kept, fields, once=has_text)
+    return list(chain(*tidying)) if engine.works_ahead else []
 
-    def __init__(self, card: Card, lookups: Lookups, stages: Stages, passed: list[str]) -> None:
-        self._card = card
-        self._stages = stages
-        self._engine = engine = stages.engine
-        self._passed = [literals.quoted(engine, name) for name in passed]
-        read = {name.casefold() if engine.ignores_case else name: name for name in passed + lookups.columns}
-        self._read = [literals.quoted(engine, name) for name in read.values()]
-        self._variables = [Case(own, stages, f"points_{own.column}") for own in lookups.variables]
-        self._rules = [Case(own, stages, f"rule_{at}") for at, own in enumerate(lookups.rules, start=1)]
-        self._cases = self._variables + self._rules
-        self._log_odds = stages.new_name("log_odds")
-        self._score = stages.own_name("score")
 
-    def write(self, prefixes: list[str], method: Method) -> str:
-        """`prefixes` say which columns of reasons are wanted, if any."""
-        stages, points = self._stages, [case.name for case in self._variables]
-        total = layout.total([str(self._card.base_points), *points])
-        score = Field(self._score, total, "The base points, and each variable's.")
-        shifts, log_odds = self._log_odds_fields()
-        from_inputs: list[Item] = [self._passed, *self._add_inputs(), *self._tables(), shifts]
-        reasons = ReasonStages(stages, self._card, method, self._variables, prefixes)
-        stages.add("card_points", [*from_inputs, *reasons.from_inputs], once=bool(prefixes))
-        stages.add("card_scores", [["*"], score, log_odds, *reasons.from_points])
-        reasons.add_ranking()
-        made = results.assessment(self._engine, self._card, self._score, self._log_odds, self._rules)
-        made |= reasons.results(self._score)
-        fields = [Field(stages.own_name(name), expression) for name, expression in made.items()]
-        problem = Field(stages.own_name("problem"), results.problem(self._engine, self._cases))
-        return self._heading() + stages.finish([[*self._passed, self._score], *fields, points, problem])
+def _log_odds(card: Card, stages: Stages, variables: list[Case]) -> tuple[list[str], str]:
+    """The field of the part that needs the inputs, and the whole, whose rest follows from points."""
+    part = stages.new_name("log_odds_so_far")
+    by_tests, by_points = [literals.double(stages.engine, card.base_log_odds)], [part]
+    for case in variables:
+        if shift := case.by_points(case.shift):
+            by_points.append(shift)
+        else:
+            by_tests.append(case.by_tests(case.shift))
+    note = "Only for the probability: the same bins in log-odds, which the points are rounded from."
+    shifts = field(part, layout.total(by_tests, layout.NEW_LINE))
+    return noted(note, shifts), layout.total(by_points, layout.NEW_LINE)
 
-    def _heading(self) -> str:
-        title = f"{fingerprints(self._card)}, for {self._engine.title}. The probability is that of bad."
-        notes = sorted({note for case in self._cases for note in case.notes})
-        return "".join(literals.comment(line) + "\n" for line in (title, *notes))
 
-    def _add_inputs(self) -> list[Field]:
-        """Add the stages that read the table. Returns the inputs that must wait for the stage of points."""
-        inputs = [each for case in self._cases for each in case.inputs]
-        notes = dict(_INPUT_NOTES)
-        waiting = []
-        by_depth: dict[int, list[Item]] = {0: [self._read or Field(self._stages.new_name("nothing"), "0")]}
-        for each in sorted(inputs, key=attrgetter("depth")):
-            field = Field(each.name, each.expression, notes.pop(each.role, ""))
-            if each.is_rare and self._engine.works_ahead:
-                waiting.append(field)
-            else:
-                by_depth.setdefault(each.depth, [["*"]]).append(field)
-        for items in by_depth.values():
-            self._stages.add("card_inputs", items, once=any(case.lookup.is_text for case in self._cases))
-        return waiting
+def _risk(engine: Engine, card: Card, log_odds: str) -> dict[str, str]:
+    """The probability, and any grade."""
+    is_unbounded = any(feature.slope and not feature.slope.stops for feature in card.features)
+    held = layout.held(log_odds, str(_LOG_ODDS_LIMIT)) if is_unbounded else log_odds
+    results = {"probability": f"1 / (1 + EXP(-{held}))"}
+    lines = []
+    for step in card.grades:
+        test = "IS NOT NULL" if step.highest == 1 else f"<= {literals.double(engine, step.log_odds_limit)}"
+        remark = literals.comment(f"a probability of up to {step.highest:g}")
+        lines.append(f"  WHEN {log_odds} {test} THEN {literals.text(engine, step.name)}  {remark}")
+    if lines:
+        results["grade"] = layout.NEW_LINE.join(["CASE", *lines, "END"])
+    return results
 
-    def _tables(self) -> list[Field]:
-        titles = [self._card.label(name) for name in self._card.names]
-        titles += [f"Decline rule {rule.name}: {rule.words}" for rule in self._card.rules]
-        return [Field(case.name, case.table(title)) for case, title in zip(self._cases, titles)]
 
-    def _log_odds_fields(self) -> tuple[Field, Field]:
-        """The part of the log-odds that needs the inputs, and the whole, whose rest follows from points."""
-        part = self._stages.new_name("log_odds_so_far")
-        by_tests, by_points = [literals.double(self._engine, self._card.base_log_odds)], [part]
-        for case in self._variables:
-            if shift := case.by_points(case.shift):
-                by_points.append(shift)
-            else:
-                by_tests.append(case.by_tests(case.shift))
-        note = "Only for the probability: the same bins in log-odds, which the points are rounded from."
-        whole = Field(self._log_odds, layout.total(by_points, layout.NEW_LINE))
-        return Field(part, layout.total(by_tests, layout.NEW_LINE), note), whole
+def _policy(engine: Engine, card: Card, score: str, rules: list[Case]) -> dict[str, str]:
+    """The decision and the first rule that is met, where the card has them."""
+    if card.cutoff is None:
+        return {}
+    unknown = " OR ".join(f"{column} IS NULL" for column in (score, *(rule.name for rule in rules)))
+    met = {f"{rule.name} = 1": literals.text(engine, rule.lookup.name) for rule in rules}
+    decisions = {unknown: "NULL"} | dict.fromkeys(met, "'decline'")
+    decisions[f"{score} >= {card.cutoff.score}"] = "'approve'"
+    if card.cutoff.refer is not None:
+        decisions[f"{score} >= {card.cutoff.refer}"] = "'refer'"
+    lines = [f"  WHEN {test} THEN {decision}" for test, decision in decisions.items()]
+    results = {"decision": layout.NEW_LINE.join(["CASE", *lines, "  ELSE 'decline'", "END"])}
+    if rules:
+        results["rule"] = layout.case([(unknown, "NULL"), *met.items()])
+    return results

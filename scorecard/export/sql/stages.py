@@ -1,7 +1,6 @@
 """A query as a chain of common table expressions, each of which reads the one before."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from scorecard.errors import OptionError
 from scorecard.export.naming import Names
@@ -12,22 +11,24 @@ from scorecard.export.sql.literals import comment, quoted, stored_name
 _ONCE_NOTE = "This adds no row. It keeps the planner from repeating the work above wherever it is used."
 
 
-class Field(NamedTuple):
-    """A column that a stage makes, with a note above it."""
-
-    name: str
-    expression: str
-    note: str = ""
+def field(name: str, expression: str) -> str:
+    return f"{expression} AS {name}"
 
 
-Item = Field | Sequence[str]
-"""A new column, or the quoted names of some that are kept."""
+def noted(note: str, *fields: str) -> list[str]:
+    """The fields, if any, with a comment above the first."""
+    above = "".join(comment(line) + layout.NEW_LINE for line in note.splitlines())
+    return [above + fields[0], *fields[1:]] if fields else []
 
 
 class Stages:
     """Starts from `table`, and makes up no name that is `taken`. Every stage calls its source `t`."""
 
-    def __init__(self, engine: Engine, table: Sequence[str], taken: Iterable[str]) -> None:
+    def __init__(self, engine: Engine, table: str | Sequence[str], taken: Iterable[str]) -> None:
+        if isinstance(table, str):
+            table = [stored_name(engine, part) for part in table.split(".")]
+        if not 1 <= len(table) <= 3:
+            raise OptionError(f"The table has {len(table)} parts. Give it as [[db.]schema.]table.")
         self.engine = engine
         self._names = Names(taken)
         self._titles = Names(table)
@@ -42,21 +43,18 @@ class Stages:
     def new_name(self, wanted: str) -> str:
         return self.own_name(self._names.new(wanted))
 
-    def add(self, title: str, items: Sequence[Item], once: bool = False) -> None:
+    def add(self, title: str, kept: Sequence[str], fields: Sequence[str], once: bool = False) -> None:
         """Add a stage. `["*"]` keeps every column. With `once`, no later stage repeats its work."""
         # A LIMIT or a materialised stage would do that too, but keep the reader's filter from the index.
         way = self.engine.once if once else None
         if way == "series":
-            items = [*items, Field(self.new_name("once"), "GENERATE_SERIES(1, 1)", _ONCE_NOTE)]
-        self._count_columns(items)
+            fields = [*fields, *noted(_ONCE_NOTE, field(self.new_name("once"), "GENERATE_SERIES(1, 1)"))]
+        self._count_columns(kept, fields)
         if way == "lateral":
-            kept = [item for item in items if not isinstance(item, Field)]
-            made = [item for item in items if isinstance(item, Field)]
-            body = _select(kept, 2)
-            body[-1] += ", made.*"
-            body += [f"  FROM {self._source} t, LATERAL (", *_select(made, 4), "  ) made"]
+            source = f"  FROM {self._source} t, LATERAL ("
+            body = [_select(kept, ["made.*"], 2), source, _select([], fields, 4), "  ) made"]
         else:
-            body = [*_select(items, 2), f"  FROM {self._source} t"]
+            body = [_select(kept, fields, 2), f"  FROM {self._source} t"]
         if way == "union":
             nothing = layout.commas(["NULL"] * self._width)
             body.append("  " + comment(_ONCE_NOTE))
@@ -64,16 +62,13 @@ class Stages:
         self._source = self._titles.new(title)
         self._stages.append("\n".join([f"{self._source} AS (", *body, ")"]))
 
-    def finish(self, items: Sequence[Item]) -> str:
+    def finish(self, kept: Sequence[str], fields: Sequence[str]) -> str:
         """The whole query."""
-        self._count_columns(items)
-        stages = ", ".join(self._stages)
-        return "\n".join([f"WITH {stages}", *_select(items, 0), f"FROM {self._source} t", ""])
+        self._count_columns(kept, fields)
+        return f"WITH {', '.join(self._stages)}\n{_select(kept, fields, 0)}\nFROM {self._source} t\n"
 
-    def _count_columns(self, items: Sequence[Item]) -> None:
-        kept = [name for item in items if not isinstance(item, Field) for name in item]
-        made = sum(isinstance(item, Field) for item in items)
-        self._width = made + (self._width if "*" in kept else len(kept))
+    def _count_columns(self, kept: Sequence[str], fields: Sequence[str]) -> None:
+        self._width = len(fields) + (self._width if "*" in kept else len(kept))
         if self._width > self.engine.most_columns:
             raise OptionError(
                 f"The query needs {self._width:,} columns, and {self.engine.title} allows "
@@ -81,15 +76,7 @@ class Stages:
             )
 
 
-def _select(items: Sequence[Item], indent: int) -> list[str]:
-    listed = ["\n".join(_lines(item, indent + 2)) for item in items if item]
-    return [" " * indent + "SELECT", ",\n".join(listed)]
-
-
-def _lines(item: Item, indent: int) -> list[str]:
-    if not isinstance(item, Field):
-        # Qualified, because SQLite takes an unknown name in quotation marks for a text.
-        return layout.lines(layout.commas(f"t.{name}" for name in item), indent)
-    lines = layout.lines(item.expression, indent)
-    lines[-1] += f" AS {item.name}"
-    return [" " * indent + comment(line) for line in item.note.splitlines()] + lines
+def _select(kept: Sequence[str], fields: Sequence[str], indent: int) -> str:
+    # Qualified, because SQLite takes an unknown name in quotation marks for a text.
+    items = filter(None, [layout.commas(f"t.{name}" for name in kept), *fields])
+    return " " * indent + "SELECT\n" + ",\n".join("\n".join(layout.lines(item, indent + 2)) for item in items)
