@@ -1,23 +1,25 @@
 """Whether a table shares loans or customers with a card's fitting sample, as far as can be known."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
+from scipy.special import bdtr, betaln, xlog1py, xlogy
 
+from scorecard.blocks.arrays import Floats
 from scorecard.blocks.tally import KeyedTally, Tally
-from scorecard.data.columns import numbers_of, storage_of
-from scorecard.data.customers import Hashes, value_hashes
+from scorecard.card.card import Card
+from scorecard.data.categories import category_key
+from scorecard.data.columns import Column, numbers_of, storage_of
+from scorecard.data.customers import Hashes
 from scorecard.data.frames import select
-from scorecard.data.numbers import NumberRule
-from scorecard.data.outcome import has_column
+from scorecard.data.outcome import coded_texts
 from scorecard.metrics import ranking
-from scorecard.population.row_keys import each_partition, mixed, row_hashes
+from scorecard.population.row_keys import row_hashes
 from scorecard.population.sample import Sample, applicant_profile, development_profile, oversampling_advice
 from scorecard.text import counted, gini
 
@@ -41,47 +43,8 @@ _STANDARD_ERRORS = 3
 _FEWEST_IN_SUBSET = 10
 _QUARTERS = 4
 _FEWEST_LABELLED = 50
-_NO_COINCIDENCE = 1e-6
-
-
-def telling_columns(sample: Sample) -> list[str]:
-    """The strongest candidates. Identifiers are none of them, since two files may both number from 1."""
-    card = sample.card
-    usable = [
-        candidate
-        for candidate in card.candidates
-        if candidate.iv is not None and candidate.rule != "duplicate"
-    ]
-    usable.sort(key=lambda candidate: (candidate.name not in card.names, -(candidate.iv or 0)))
-    names = [candidate.name for candidate in usable if has_column(sample.table, candidate.name)]
-    return sorted(names[:_MOST_COLUMNS])
-
-
-def counted_keys(sample: Sample, keys: Sequence[Hashes]) -> Hashes:
-    """Of keys for every row of each partition, those of the rows with a known outcome."""
-    reader = sample.with_outcomes().reader
-    columns = select(sample.table, reader.target.columns)
-    counted = each_partition(columns, lambda frame: reader.outcomes(frame)[0])
-    return np.concatenate([part if flags is None else part[flags] for part, flags in zip(keys, counted)])
-
-
-def _customer_hashes(sample: Sample, name: str) -> Hashes:
-    """A row that names no customer has the hash 0."""
-    named = each_partition(select(sample.table, [name]), lambda frame: value_hashes(frame[name]))
-    return counted_keys(sample, [np.where(gaps, np.uint64(0), hashes) for hashes, gaps in named])
-
-
-def _are_shared(fitting_counts: Any, test_counts: Any) -> bool:
-    """Whether more values occur once in each table than coincidence allows.
-
-    In separate samples, even of different populations, such values are at most twice the geometric mean of
-    those that occur twice in one table and not in the other (Cauchy and Schwarz). Few-valued columns make
-    all three kinds alike. The root of a count has a standard error of one half.
-    """
-    is_pair = fitting_counts + test_counts == 2
-    both_in_test, one_each, both_in_fitting = np.bincount(fitting_counts[is_pair], minlength=3)
-    by_chance = 2 * math.sqrt((both_in_test + 1) * (both_in_fitting + 1))
-    return math.sqrt(one_each) - math.sqrt(by_chance) > _STANDARD_ERRORS / 2 * math.sqrt(2)
+_NO_COINCIDENCE = 1e-4
+_OUTCOME, _INDEX = "(outcome)", "(index)"
 
 
 @dataclass(frozen=True)
@@ -89,7 +52,7 @@ class Sharing:
     """How many `rows` of a test sample are the fitting sample's loans, or else belong to its customers.
 
     A few such customers leave `overlap` at "none". So does ignorance, unless the sample is `held_out`.
-    `evidence` is a sentence on how the overlap is known, if the rows could not be compared.
+    `evidence` is what the card's counts tell, if the rows could not be compared.
     """
 
     overlap: Overlap = "none"
@@ -110,41 +73,59 @@ class Sharing:
             return "These rows were held out of the fitting sample."
         return (
             "These rows are not the fitting sample, but whether they hold some of its loans is unchecked. "
-            "Give both tables to validate or report to find out."
-        )
+            f"Give both tables to validate or report to find out. {self.evidence}"
+        ).strip()
 
 
 HELD_OUT = Sharing(held_out=True)
 
 
-def _is_within(part: KeyedTally, whole: KeyedTally) -> bool:
-    """Whether the whole has the part's goods and bads at every score, and that can be no coincidence.
+def sample_notes(sample: Sample, shared: Sharing) -> tuple[str, ...]:
+    """What a printed result says of its rows: whether the card has seen them, and how they are weighted."""
+    weighting = oversampling_advice(sample.card, sample.totals.bad_rate[0])
+    if sample.oversampled:
+        weighting = "The rows are oversampled, and are weighted back to the portfolio’s bad rate."
+    return (shared.note, weighting) if weighting else (shared.note,)
 
-    Each loan at a score would be in either of two separate samples by that sample's size. Counts too coarse
-    to rule that out, as those of a far larger table are, prove nothing.
+
+def _log_binomial(hits: Floats, trials: Floats, chance: Floats) -> Floats:
+    ways = -betaln(hits + 1, trials - hits + 1) - np.log1p(trials)
+    return np.asarray(ways + xlogy(hits, chance) + xlog1py(trials - hits, -chance))
+
+
+def _is_no_coincidence(fitted: Floats, given: Floats) -> bool:
+    """For counts by outcome and score, of which those `given` are nowhere fewer than the `fitted` ones.
+
+    If the samples were separate, the fitted part of a cell's total would be binomial. Then it would seldom be
+    at most half in every cell. Nor would the counts be far likelier as pairs, each a loan and its twin.
+    Either likelihood ratio passes 1/x with a chance of at most x (Markov).
     """
-    both = part + whole
-    total = both.tally.row_pairs
-    own = np.zeros_like(total)
-    own[:, np.searchsorted(both.keys, part.keys)] = part.tally.row_pairs
-    if (2 * own > total).any():
-        return False
-    share = own.sum(axis=1, keepdims=True) / total.sum(axis=1, keepdims=True).clip(min=1)
-    has_room = bdtr(total // 2, total.astype(np.int64), share)
-    return bool(has_room[own > 0].prod() < _NO_COINCIDENCE)
+    total = fitted + given
+    share = fitted.sum(axis=1, keepdims=True) / total.sum(axis=1, keepdims=True).clip(min=1)
+    by_room = -np.log(bdtr(total // 2, total.astype(np.int64), share)[fitted > 0]).sum()
+    by_twins = (_log_binomial(fitted, total // 2, 2 * share) - _log_binomial(fitted, total, share)).sum()
+    return bool(max(by_room, by_twins) > -math.log(_NO_COINCIDENCE))
 
 
-def _without(part: KeyedTally, whole: KeyedTally) -> str:
-    """The Gini of the whole's other loans, as a sentence."""
-    others = (whole + KeyedTally(part.keys, Tally(-part.tally.sums))).tally
-    of_others = ranking.gini(Tally.unweighted(*others.row_pairs)[::-1])
-    of_all = ranking.gini(Tally.unweighted(*whole.tally.row_pairs)[::-1])
-    if math.isnan(of_others):
-        return ""
-    return (
-        f"By whole scores, the other {counted(others.rows.sum(), 'loan')} have a Gini of {gini(of_others)}, "
-        f"against {gini(of_all)} for all."
-    )
+def _by_counts(fitted: KeyedTally, given: KeyedTally, has_outcomes: bool) -> Sharing:
+    """Rows that include the fitting sample have at least its goods and bads at every score."""
+    others = (given + KeyedTally(fitted.keys, Tally(-fitted.tally.sums))).tally.row_pairs
+    rows = int(fitted.tally.rows.sum())
+    if (others < 0).any():
+        return Sharing()
+    if not others.any():
+        return Sharing("same", rows) if len(fitted.keys) > 1 else Sharing()
+    of_others = ranking.gini(Tally.unweighted(*others)[::-1])
+    of_all = ranking.gini(Tally.unweighted(*given.tally.row_pairs)[::-1])
+    without = ""
+    if has_outcomes and not math.isnan(of_others):
+        without = (
+            f"Without the fitting sample’s counts at each score, the other {counted(others.sum(), 'loan')} "
+            f"have a Gini of {gini(of_others)}, against {gini(of_all)} for all."
+        )
+    if _is_no_coincidence(given.tally.row_pairs - others, given.tally.row_pairs):
+        return Sharing("contains", rows, evidence=f"Their counts match it far beyond chance. {without}")
+    return Sharing(evidence=without)
 
 
 def known_alone(sample: Sample, scores: KeyedTally | None = None) -> Sharing:
@@ -157,26 +138,76 @@ def known_alone(sample: Sample, scores: KeyedTally | None = None) -> Sharing:
     if not sample.totals.rows.any():
         applicants, _ = applicant_profile(sample.card)
         fitted = KeyedTally(applicants.keys, Tally.unweighted(applicants.tally.rows, 0 * applicants.keys))
-    rows = int(fitted.tally.rows.sum())
-    if sample.by_state.rows.sum() < rows:
+    if sample.by_state.rows.sum() < fitted.tally.rows.sum():
         return Sharing()
     scores = scores or sample.total(lambda scored, _: scored.outcome.tally_by(scored.score))
-    if len(fitted.keys) > 1 and np.array_equal(fitted.tally.row_pairs, scores.tally.row_pairs):
-        return Sharing("same", rows)
-    if not _is_within(fitted, scores):
-        return Sharing()
-    evidence = "They have all its counts at every score, which is no coincidence."
-    if scores.tally.rows.sum() == sample.totals.rows.sum():
-        evidence = f"{evidence} {_without(fitted, scores)}".strip()
-    return Sharing("contains", rows, evidence=evidence)
+    return _by_counts(fitted, scores, has_outcomes=scores.tally.rows.sum() == sample.totals.rows.sum())
 
 
-def sample_notes(sample: Sample, shared: Sharing) -> tuple[str, ...]:
-    """What a printed result says of its rows: whether the card has seen them, and how they are weighted."""
-    weighting = oversampling_advice(sample.card, sample.totals.bad_rate[0])
-    if sample.oversampled:
-        weighting = "The rows are oversampled, and are weighted back to the portfolio’s bad rate."
-    return (shared.note, weighting) if weighting else (shared.note,)
+def telling_columns(sample: Sample) -> list[str]:
+    """The strongest candidates. Identifiers are none of them, since two files may both number from 1."""
+    card = sample.card
+    usable = [
+        candidate
+        for candidate in card.candidates
+        if candidate.iv is not None and candidate.rule != "duplicate"
+    ]
+    usable.sort(key=lambda candidate: (candidate.name not in card.names, -(candidate.iv or 0)))
+    names = [candidate.name for candidate in usable if sample.has(candidate.name)]
+    return sorted(names[:_MOST_COLUMNS])
+
+
+def customers_of(sample: Sample) -> Hashes:
+    """Of each row with a known outcome."""
+    reader = sample.with_outcomes().reader
+    return np.concatenate(sample.frames([]).total(lambda frame: [np.asarray(reader.read(frame)[1].customer)]))
+
+
+def _shared_customers(fitting: Sample, test: Sample) -> Sharing:
+    customer = test.reader.target.customer
+    if customer is None or customer != fitting.reader.target.customer:
+        return HELD_OUT
+    is_shared = pd.Series(customers_of(test)).isin(customers_of(fitting))
+    flatters = bool(is_shared.mean() >= _FLATTERING_CUSTOMERS)
+    return Sharing("customers" if flatters else "none", int(is_shared.sum()), held_out=not flatters)
+
+
+def _as_scored(card: Card, name: str, column: Column) -> Any:
+    """Values that scoring takes for the same are equal, such as 7 and "7.0", or "Rent" and "RENT"."""
+    if name in card.names and (rule := card.feature(name).binning.rule):
+        return numbers_of(column, rule)
+    if name not in card.names and storage_of(column) != "text":
+        return column.array
+    codes, texts = coded_texts(column)
+    return pd.util.hash_array(np.array(list(map(category_key, texts)), object)).view(np.int64)[codes]
+
+
+def _hashes(sample: Sample, groups: list[list[str]]) -> Hashes:
+    """By group of columns, and by row with a known outcome. The sum over groups is a hash of them all."""
+    names = [name for group in groups for name in group if name not in (_OUTCOME, _INDEX)]
+    card, reader = sample.card, sample.with_outcomes().reader
+
+    def hashed(frame: pd.DataFrame) -> list[Hashes]:
+        frame, outcome, _ = reader.read(frame)
+        values = pd.DataFrame({name: _as_scored(card, name, frame[name]) for name in names}, copy=False)
+        values[_OUTCOME] = outcome.bad
+        values[_INDEX] = pd.util.hash_pandas_object(frame.index).to_numpy()
+        return [np.array([row_hashes(values[group]) for group in groups])]
+
+    return np.hstack(sample.frames(names).total(hashed))
+
+
+def _are_shared(fitting_counts: Any, test_counts: Any) -> bool:
+    """Whether more values occur once in each table than coincidence allows.
+
+    In separate samples, even of different populations, such values are at most twice the geometric mean of
+    those that occur twice in one table and not in the other (Cauchy and Schwarz). Few-valued columns make
+    all three kinds alike. The root of a count has a standard error of one half.
+    """
+    is_pair = fitting_counts + test_counts == 2
+    both_in_test, one_each, both_in_fitting = np.bincount(fitting_counts[is_pair], minlength=3)
+    by_chance = 2 * math.sqrt((both_in_test + 1) * (both_in_fitting + 1))
+    return math.sqrt(one_each) - math.sqrt(by_chance) > _STANDARD_ERRORS / 2 * math.sqrt(2)
 
 
 def _shared_loans(fitted: Hashes, tested: Hashes, are_copies: bool) -> Sharing:
@@ -195,100 +226,52 @@ def _shared_loans(fitted: Hashes, tested: Hashes, are_copies: bool) -> Sharing:
     return Sharing("contains" if matched >= _NEARLY_ALL * len(fitted) else "some", equal_rows)
 
 
-def _number_rules(sample: Sample) -> dict[str, NumberRule]:
-    """The card's numbers are compared as numbers, even if one table holds them as text."""
-    return {each.name: each.binning.rule for each in sample.card.features if each.binning.rule}
-
-
-def _quarter_hashes(sample: Sample, names: Sequence[str]) -> Hashes:
-    """By quarter of the columns, and by row. The sum over some quarters is a hash of their columns."""
-    quarters = [list(names[start::_QUARTERS]) for start in range(min(_QUARTERS, len(names)))]
-    rules = {name: rule for name, rule in _number_rules(sample).items() if name in names}
-    reader = sample.with_outcomes().reader
-
-    def hashed(frame: pd.DataFrame) -> Hashes:
-        frame, _, _ = reader.read(frame)
-        frame = frame.assign(**{name: numbers_of(frame[name], rule) for name, rule in rules.items()})
-        return np.column_stack([row_hashes(frame[quarter])[0] for quarter in quarters])
-
-    table = select(sample.table, [*names, *reader.target.columns])
-    return np.concatenate(each_partition(table, hashed)).T
-
-
-def _shared_despite_changes(fitted: Hashes, tested: Hashes) -> Sharing | None:
-    """Columns that were rounded or recoded since hide every match, but two leave some half untouched."""
-    for one, other in combinations(range(_QUARTERS), 2) if len(fitted) == _QUARTERS else ():
-        loans = _shared_loans(fitted[one] + fitted[other], tested[one] + tested[other], are_copies=False)
-        if loans.overlap in ("part", "contains"):
-            return loans
-    return None
-
-
-def _labelled_hashes(sample: Sample, names: list[str], identifiers: list[str]) -> Hashes:
-    """Of each row's values and outcome, with its identifiers or else its label in the index."""
-    table = select(sample.table, [*names, *identifiers, sample.card.target.name])
-    hashes = row_hashes(table)
-    if not identifiers:
-        labels = each_partition(table, lambda frame: pd.util.hash_pandas_object(frame.index).to_numpy())
-        hashes = list(map(mixed, hashes, labels))
-    return counted_keys(sample, hashes)
-
-
-def _is_labelled_part(fitting: Sample, test: Sample, names: list[str]) -> bool:
+def _labelled_part(fitting: Sample, test: Sample, names: list[str]) -> Sharing:
     """Few-valued rows cannot tell a part from a fresh sample, unless every one has its twin's label too."""
-    identifiers = [
-        candidate.name
-        for candidate in fitting.card.candidates
-        if candidate.rule == "identifier"
-        and all(has_column(sample.table, candidate.name) for sample in (fitting, test))
-    ]
-    fitted, tested = (_labelled_hashes(sample, names, identifiers) for sample in (fitting, test))
-    return len(tested) >= _FEWEST_LABELLED and bool(pd.Series(tested).isin(fitted).all())
+    identifiers = [each.name for each in fitting.card.candidates if each.rule == "identifier"]
+    labels = [name for name in identifiers if fitting.has(name) and test.has(name)] or [_INDEX]
+    [fitted], [tested] = (_hashes(sample, [[*names, *labels, _OUTCOME]]) for sample in (fitting, test))
+    is_part = len(tested) >= _FEWEST_LABELLED and pd.Series(tested).isin(fitted).all()
+    return Sharing("part", len(tested)) if is_part else Sharing()
 
 
-def _shared_customers(fitting: Sample, test: Sample) -> Sharing:
-    customer = test.reader.target.customer
-    if customer is None or customer != fitting.reader.target.customer:
-        return HELD_OUT
-    tested = _customer_hashes(test, customer)
-    is_shared = pd.Series(tested).isin(_customer_hashes(fitting, customer)) & (tested != 0)
-    flatters = bool(is_shared.mean() >= _FLATTERING_CUSTOMERS)
-    return Sharing("customers" if flatters else "none", int(is_shared.sum()), held_out=not flatters)
-
-
-def sharing(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sharing:
-    """Compare the rows of the card's fitting sample, if `fitting` is that, with those of another.
-
-    `copied` are columns in which equal rows of the fitting sample are known to be no coincidence.
-    """
-    if test.is_fitting_sample or not fitting.is_fitting_sample:
-        return known_alone(test)
-    return shared_rows(fitting, test, copied)
+def _comparisons(fitting: Sample, test: Sample, names: list[str], are_copies: bool) -> Iterator[Sharing]:
+    """The rows compared in all the columns, then with their labels, then in halves of the columns."""
+    quarters = [names[start::_QUARTERS] for start in range(min(_QUARTERS, len(names)))]
+    fitted, tested = _hashes(fitting, quarters), _hashes(test, quarters)
+    yield _shared_loans(fitted.sum(axis=0), tested.sum(axis=0), are_copies)
+    if pd.Series(tested.sum(axis=0)).isin(fitted.sum(axis=0)).all():
+        yield _labelled_part(fitting, test, names)
+    if len(quarters) == _QUARTERS:
+        # Columns that were rounded or recoded since hide every match, but two leave some half untouched.
+        for one, other in combinations(range(_QUARTERS), 2):
+            yield _shared_loans(fitted[one] + fitted[other], tested[one] + tested[other], are_copies=False)
 
 
 def shared_rows(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sharing:
-    """What any two samples have in common."""
+    """What two samples have in common. In the `copied` columns, equal rows are known to be no coincidence."""
 
     def storage(sample: Sample, name: str) -> str | None:
-        return storage_of(select(sample.table, [name])[name]) if has_column(sample.table, name) else None
+        return storage_of(select(sample.table, [name])[name]) if sample.has(name) else None
 
+    scored = fitting.card.names
     offered = copied or telling_columns(fitting)
-    numbers = _number_rules(fitting)
-    names = [name for name in offered if name in numbers or storage(fitting, name) == storage(test, name)]
-    if names:
-        by_quarter = _quarter_hashes(fitting, names), _quarter_hashes(test, names)
-        fitted, tested = (hashes.sum(axis=0) for hashes in by_quarter)
-        loans = _shared_loans(fitted, tested, names == list(copied))
-        if (
-            not loans.rows
-            and pd.Series(tested).isin(fitted).all()
-            and _is_labelled_part(fitting, test, names)
-        ):
-            loans = Sharing("part", len(tested))
-        if loans.overlap in ("none", "some"):
-            loans = _shared_despite_changes(*by_quarter) or loans
-        # One customer's rows may well be equal, so only a whole sample within the other says more.
-        if loans.overlap in ("part", "contains") or (loans.rows and not test.reader.target.customer):
+    names = [name for name in offered if name in scored or storage(fitting, name) == storage(test, name)]
+    if not names:
+        return replace(_shared_customers(fitting, test), held_out=False)
+    comparisons = _comparisons(fitting, test, names, are_copies=names == list(copied))
+    in_all_columns = next(comparisons)
+    for loans in chain([in_all_columns], comparisons):
+        if loans.overlap in ("part", "contains"):
             return loans
-    customers = _shared_customers(fitting, test)
-    return customers if names else replace(customers, held_out=False)
+    # One customer's rows may well be equal, so only a whole sample within the other says more.
+    if in_all_columns.rows and not test.reader.target.customer:
+        return in_all_columns
+    return _shared_customers(fitting, test)
+
+
+def sharing(fitting: Sample, test: Sample, copied: Sequence[str] = ()) -> Sharing:
+    """Compare the rows of the card's fitting sample, if `fitting` is that, with those of another."""
+    if test.is_fitting_sample or not fitting.is_fitting_sample:
+        return known_alone(test)
+    return shared_rows(fitting, test, copied)

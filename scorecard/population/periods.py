@@ -13,6 +13,8 @@ from scorecard.data.dates import Period, periods_of
 from scorecard.data.outcome import coded_texts
 from scorecard.errors import DataError, listed
 
+_MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2])\.?(?P<year>(19|20)[0-9]{2})")
+
 
 def by_month(column: Column) -> Column:
     """Points in time as the numbers yyyymm, and anything else as it is."""
@@ -41,9 +43,19 @@ def text_counts(column: str, frame: pd.DataFrame) -> dict[str, int]:
     return {str(text): int(rows) for text, rows in counts.items() if rows}
 
 
+def months_before_years(column: str, texts: Collection[str]) -> dict[str, Period] | None:
+    """For numbers such as 112024 or 11.2024, which are dates only in a column of periods."""
+    found = {text: _MONTH_THEN_YEAR.fullmatch(text) for text in texts}
+    spelled = {text: f"{match['year']}-{match['month']:0>2}" for text, match in found.items() if match}
+    periods = periods_of(column, list(spelled.values())) if len(spelled) == len(texts) else None
+    if not periods:
+        return None
+    return dict(sorted(((text, periods[date]) for text, date in spelled.items()), key=lambda pair: pair[1]))
+
+
 def period_numbers(column: str, texts: Collection[str]) -> dict[str, Period]:
     """Each text's period. Whole numbers stand for themselves, unless they are dates such as 202403."""
-    if periods := periods_of(column, texts):
+    if periods := periods_of(column, texts) or months_before_years(column, texts):
         return periods
     if all(re.fullmatch("-?[0-9]+", text) for text in texts):
         return {text: Period(int(text), str(int(text))) for text in texts}

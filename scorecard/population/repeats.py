@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.data.frames import select
-from scorecard.population.overlap import counted_keys, telling_columns
+from scorecard.population.overlap import customers_of, telling_columns
 from scorecard.population.row_keys import column_hashes, each_partition, mixed, row_keys, with_each_partition
 from scorecard.population.sample import Sample
 
@@ -94,18 +94,17 @@ def _suspect_columns(sample: Sample, names: list[str]) -> Iterator[list[str]]:
 
 def _repeats_in(sample: Sample, columns: list[str], varying: list[str]) -> Repeats | None:
     table = select(sample.table, columns)
-    keys = row_keys(table)
-    copies = pd.Series(counted_keys(sample, keys)).value_counts(sort=False).to_numpy()
-    repeated = int((copies > 1).sum())
+    target = msgspec.structs.replace(sample.reader.target, customer=_COPY_KEY)
+    with_keys = with_each_partition(
+        sample.table, lambda frame, key: frame.assign(**{_COPY_KEY: key.view(np.int64)}), row_keys(table)
+    )
+    keyed = replace(sample, table=with_keys, reader=replace(sample.reader, target=target))
+    copies = pd.Series(customers_of(keyed)).value_counts(sort=False)
+    repeated = (copies > 1).sum()
     if repeated < max(_FEWEST_REPEATED, _LEAST_REPEATED * len(copies)):
         return None
     if repeated < _TWINS_PER_NEAR_TWIN * _near_twins(table):
         return None
-    target = msgspec.structs.replace(sample.reader.target, customer=_COPY_KEY)
-    table = with_each_partition(
-        sample.table, lambda frame, key: frame.assign(**{_COPY_KEY: key.view(np.int64)}), keys
-    )
-    keyed = replace(sample, table=table, reader=replace(sample.reader, target=target))
     return Repeats(keyed, int(copies.sum()), len(copies), columns, varying)
 
 

@@ -58,9 +58,9 @@ def _log_chance(shares: Floats, frame: pd.DataFrame, chosen: Flags) -> Floats:
     return np.asarray(sum(np.log(share[_buckets(hashes)]) for share, hashes in zip(shares, columns)))
 
 
-def row_hashes(table: Any) -> list[Hashes]:
-    """Per partition, a hash of each row's values. Equal rows share it."""
-    return [hashes for hashes, _ in each_partition(table, _hashed)]
+def row_hashes(frame: pd.DataFrame) -> Hashes:
+    """A hash of each row's values. Equal rows share it."""
+    return _hashed(frame)[0]
 
 
 def row_keys(table: Any) -> list[Hashes]:

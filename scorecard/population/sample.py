@@ -18,7 +18,7 @@ from scorecard.card.placement import Placement
 from scorecard.card.ranges import announce_far_out
 from scorecard.card.unseen import announce_unseen
 from scorecard.data.frames import Rows, as_table, find_columns, is_dask, partitions, select
-from scorecard.data.outcome import APPLICANTS, KNOWN, Outcome, State, Target, is_among
+from scorecard.data.outcome import APPLICANTS, KNOWN, Outcome, State, Target, has_column, is_among
 from scorecard.errors import DataError, OptionError, listed, warn
 from scorecard.fitting.applicants import class_codes
 from scorecard.metrics.customers import CustomerRows
@@ -248,6 +248,9 @@ class Sample:
     @property
     def rejected_rows(self) -> int:
         return int(self.by_state.rows[State.REJECTED])
+
+    def has(self, *columns: str) -> bool:
+        return all(has_column(self.table, column) for column in columns)
 
     def as_fitted(self) -> "Sample":
         """As a fit reads the rows: sampling weights have a mean of one, and oversampling is not undone."""

@@ -19,7 +19,7 @@ from scorecard.data.frames import select
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError
 from scorecard.metrics.risks import equal_shares
-from scorecard.population.periods import by_month, text_levels
+from scorecard.population.periods import by_month, months_before_years, text_levels
 from scorecard.population.sample import OutcomeReader, Sample
 
 MOST_GROUPS = 1000
@@ -113,9 +113,13 @@ def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
         months = sorted({MONTH_OF_NAME[key] for key in keys})
         first = months[np.diff([months[-1] - 12, *months]).argmax()]
         return sorted(texts, key=lambda text: (MONTH_OF_NAME[category_key(text)] - first) % 12)
-    forms = {re.sub("[0-9]+", "0", key) for key in keys}
-    ends_with_year = any(re.search("[0-9][^0-9]+[0-9]{4}[^0-9]*$", key) for key in keys)
-    return sorted(texts, key=natural_key) if len(forms) <= 1 and not ends_with_year else None
+    if len({re.sub("[0-9]+", "0", key) for key in keys}) > 1:
+        return None
+    # Of two numbers that change, as in 12/24 and 01/25, the first leads only if it is a year.
+    numbers = zip(*(re.findall("[0-9]+", key) for key in keys))
+    changing = [values for values in numbers if len(set(values)) > 1]
+    is_told = len(changing) < 2 or all(len(value) == len("2024") for value in changing[0])
+    return sorted(texts, key=natural_key) if is_told else None
 
 
 def _of_texts(name: str, rows_of: Mapping[str, float], dtype: Any, fewest_named: int) -> Grouping:
@@ -166,4 +170,7 @@ def grouping(
 
 def periods_in(sample: Sample, name: str) -> Grouping:
     """The column's periods, in order of time."""
-    return grouping(sample, name, MOST_GROUPS)
+    groups = grouping(sample, name, MOST_GROUPS)
+    if periods := months_before_years(name, groups.labels[:-1]):
+        return _listed(name, {text: period.label for text, period in periods.items()})
+    return groups

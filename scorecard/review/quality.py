@@ -19,8 +19,8 @@ from scorecard.data.frames import columns_of
 from scorecard.data.names import hints_at_date, is_age
 from scorecard.data.outcome import has_column
 from scorecard.errors import ScorecardError
-from scorecard.fitting.interpretation.reading import interpret
-from scorecard.fitting.interpretation.statement import Statement
+from scorecard.fitting.survey.kinds import interpret
+from scorecard.fitting.survey.statement import Statement
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
 from scorecard.text import counted, joined, lines, shown

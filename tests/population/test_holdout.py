@@ -98,6 +98,7 @@ def test_a_split_by_time_tests_on_new_customers_only():
         pd.period_range("2023-09", periods=6, freq="M"),
         ["Q3 2022", "Q4 2022", "Q1 2023", "Q2 2023", "Q3 2023", "Q1 2024"],
         [-11, -10, -2, -1, 9, 10],
+        [92024, 102024, 112024, 122024, 12025, 22025],
     ],
 )
 def test_kinds_of_period(periods):

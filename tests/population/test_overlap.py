@@ -2,6 +2,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import scorecard as sc
 from scorecard.population.repeats import repeats
@@ -37,6 +38,26 @@ def test_the_whole_file_is_known_to_hold_the_fitting_sample(past, lazy):
     for result in *results, sc.compare("age", card, whole):
         assert result.in_sample and "include the fitting sample" in repr(result)
     assert f"the other {len(test):,} loans have a Gini" in repr(results[0])
+
+
+@pytest.mark.parametrize("share", [0.5, 0.7])
+def test_the_whole_file_is_known_when_most_of_it_was_held_out(past, share):
+    card = sc.fit(past.sample(frac=1 - share, random_state=0), "bad")
+    assert sc.validate(card, past).overlap == sc.monitor(card, past).overlap == "contains"
+
+
+def test_rows_with_room_for_the_fitting_sample_show_what_it_could_hide():
+    rows = loans(20_000)
+    card = sc.fit(rows[:500], "bad")
+    others = 2 * roc_auc_score(rows["bad"][500:], -card.score(rows[500:])) - 1
+    assert f"the other 19,500 loans have a Gini of {others:.3f}" in repr(sc.validate(card, rows))
+
+
+def test_categories_are_compared_as_scoring_reads_them(past):
+    rows = past.assign(late=past["late"] > 0, noise=np.where(past["noise"] > 0, "é", "e"))
+    part = rows.sample(500, random_state=0, ignore_index=True).astype({"late": int})
+    part = part.assign(home=part["home"].str.upper(), noise=part["noise"].str.normalize("NFD"))
+    assert overlap(sc.fit(rows, "bad"), rows, part) == "part"
 
 
 @pytest.mark.slow

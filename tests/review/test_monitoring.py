@@ -182,6 +182,9 @@ def test_the_verdict_and_tables_follow_the_findings(card, year):
         ["Nov", "Dec"],
         [-2, -1, 10],
         [2024.25, 2024.5, 2025.0],
+        [112024, 122024, 12025],
+        ["112024", "122024", "012025"],
+        ["11.2024", "12.2024", "01.2025"],
         pd.Categorical(["launch", "growth", "end"], ["launch", "growth", "end"], ordered=True),
     ],
 )
@@ -276,6 +279,8 @@ def test_a_level_that_inference_moved_is_no_alarm(past):
         (["wave 8", "wave 9", "wave 10", "wave 11"], "wave 11"),
         (["Okt 2024", "Dez 2024", "Jan 2025", "Mai 2025"], None),
         (["Autumn", "Winter", "Spring", "Summer"], None),
+        (["11/24", "12/24", "01/25", "02/25"], None),
+        (["2024 W51", "2024 W52", "2025 W1", "2025 W2"], "2025 W2"),
         (["P11 of 2024", "P12 of 2024", "P1 of 2025", "P2 of 2025"], None),
     ],
 )

@@ -7,7 +7,7 @@ import numpy as np
 from scorecard.card.arithmetic import wrong_numbers
 from scorecard.card.card import Card
 from scorecard.card.feature import Feature
-from scorecard.fitting.smooth.prior import THIN_ROWS
+from scorecard.fitting.variables.bases import THIN_ROWS
 
 
 def _term_is_woe(feature: Feature) -> bool:
