@@ -27,9 +27,3 @@ def read_only(cached: Floats) -> Floats:
 def spans(length: int, size: int) -> Iterator[slice]:
     """Consecutive slices of at most `size` that cover `length`."""
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
-
-
-def even_spans(length: int, size: int) -> Iterator[slice]:
-    """Slices of at most `size` and of one length, so that threads finish together."""
-    count = -(-length // size)
-    return spans(length, -(-length // count) if count else size)

@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import compress
 
@@ -16,16 +15,16 @@ from scorecard.card.card import Card
 from scorecard.card.feature import Counts, Feature
 from scorecard.card.finishing import finished, gap_pairs
 from scorecard.card.placement import Placed
-from scorecard.card.record import Candidate, Development, Estimates, Step
+from scorecard.card.record import Development, Estimates
 from scorecard.data.frames import Rows
 from scorecard.errors import warn
 from scorecard.fitting.applicants import with_applicants
-from scorecard.fitting.features import make_feature, whole_design
-from scorecard.fitting.models.base import Model
-from scorecard.fitting.models.estimation import Fit
+from scorecard.fitting.features import FeatureMaker
+from scorecard.fitting.models.base import Fit, Model
+from scorecard.fitting.models.terms import positions
 from scorecard.fitting.rejects import with_rejects
 from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.survey.surveyor import Survey
+from scorecard.fitting.selection.vetting import Vetted
 from scorecard.logistic.inference import announce_trouble, uncentred
 
 
@@ -43,17 +42,17 @@ def _counts(
 
 def _estimates(fit: Fit, known: Fit, model: Model, features: Sequence[Feature]) -> Estimates:
     """In the order of `features`, and for slopes on the values instead of their distances."""
-    solution, spans = fit.solution, fit.spans
+    solution, spans = fit.solution, positions(fit.formula)
     centres = np.zeros(len(solution.coef))
     for feature in features:
         centres[spans[feature.name].start] = feature.slope.centre if feature.slope else 0
     order = np.concatenate([[0], *(np.arange(len(centres))[spans[feature.name]] for feature in features)])
     change = uncentred(centres[1:])[order]
-    names = ["intercept", *(name for terms in fit.model for name in terms.names)]
+    names = ["intercept", *(name for terms in fit.formula for name in terms.names)]
     announce_trouble(names, fit.separated, solution.collinear, solution.converged)
     return Estimates(
         coef=tuple((change @ solution.coef).tolist()),
-        covariance=frozen(change @ model.work.estimator.covariance(fit) @ change.T),
+        covariance=frozen(change @ model.covariance(fit) @ change.T),
         converged=solution.converged,
         separated=tuple(compress(names, fit.separated)),
         collinear=tuple(compress(names, solution.collinear)),
@@ -62,34 +61,31 @@ def _estimates(fit: Fit, known: Fit, model: Model, features: Sequence[Feature]) 
     )
 
 
-def assemble(
-    known: Fit, model: Model, rows: Rows, survey: Survey, candidates: list[Candidate], steps: list[Step]
-) -> Card:
+def assemble(known: Fit, vetted: Vetted, rows: Rows) -> Card:
     """`known` is the fit to the loans with a known outcome."""
-    recipe, sample = survey.recipe, model.work.sample
-    completed, origins = [], []
-    for terms in known.model:
-        design, origin = whole_design(terms, known.coef_of(terms), sample, recipe)
-        completed.append(replace(terms, design=design))
-        origins.append(origin)
-    fit = with_rejects(known, completed, rows, sample, recipe.reject_odds) if recipe.reject_odds else known
+    model, survey = vetted.model, vetted.model.shortlist.survey
+    recipe, sample = model.recipe, model.sample
+    makers = [FeatureMaker(model, terms, coef) for terms, coef in known.estimates]
+    fit = known
+    if recipe.reject_odds:
+        fit = with_rejects(known, [maker.terms for maker in makers], rows, sample, recipe.reject_odds)
 
     features = []
     base_log_odds = float(fit.solution.coef[0])
-    for terms, origin in zip(completed, origins):
-        coef = fit.coef_of(terms)
-        feature = make_feature(terms, coef, origin, model.bin_covariance(terms, coef), sample, recipe)
-        if not terms.fixed and feature.has_wrong_sign(coef[0]):
+    for maker, (terms, coef) in zip(makers, fit.estimates):
+        features.append(maker.feature(coef))
+        base_log_odds += float(maker.origin @ coef)
+        if not terms.fixed and features[-1].has_wrong_sign(coef[0]):
             warn(f"Variable {terms.name!r} is kept as asked, but has the wrong sign beside the others.")
-        features.append(feature)
-        base_log_odds += float(origin @ coef)
     base_points = round(recipe.scale.score(base_log_odds))
     features.sort(key=lambda feature: (-round(feature.influence, 8), feature.name))
-    codings = {terms.name: (terms.variable.key, terms.variable.bin_of_code) for terms in fit.model}
-    in_order = [codings[feature.name] for feature in features]
-    scores, shared_gaps = sample.blocks.total(partial(_counts, features, in_order, base_points))
+    in_card = {terms.name: terms.variable for terms in fit.formula}
+    codings = [(in_card[feature.name].key, in_card[feature.name].bin_of_code) for feature in features]
+    scores, shared_gaps = sample.blocks.total(partial(_counts, features, codings, base_points))
 
     rank = {feature.name: place for place, feature in enumerate(features)}
+    candidates = vetted.candidates(in_card)
+    candidates.sort(key=lambda each: (rank.get(each.name, len(rank)), each.name))
     software = {"scorecard": scorecard.__version__, "python": platform.python_version()}
     card = Card(
         base_points=base_points,
@@ -98,8 +94,8 @@ def assemble(
         target=survey.target,
         recipe=recipe,
         estimates=_estimates(fit, known, model, features),
-        candidates=tuple(sorted(candidates, key=lambda each: (rank.get(each.name, len(rank)), each.name))),
-        steps=tuple(steps),
+        candidates=tuple(candidates),
+        steps=vetted.steps(),
         development=Development(
             fingerprint=survey.fingerprint,
             rows_without_target=survey.target.rows_without_target,

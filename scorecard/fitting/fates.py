@@ -13,6 +13,8 @@ class Fate(NamedTuple):
     reason: str
 
 
+SELECTED = Fate("selected", "passed every check")
+KEPT = Fate("keep", "kept on request")
 DATE = Fate("date", "a date: future applicants fall outside its range")
 DURATION = Fate("date", "a duration: convert it to a number, such as days, to use it")
 IDENTIFIER = Fate("identifier", "an identifier: nearly every row has its own value")

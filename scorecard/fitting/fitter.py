@@ -1,7 +1,7 @@
 """Fits of one table under changing recipes, which share whatever a change leaves as it was."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -14,24 +14,21 @@ from scorecard.blocks.tally import Tally
 from scorecard.blocks.threads import single_blas_thread
 from scorecard.card.card import Card
 from scorecard.card.recipe import Recipe
-from scorecard.data.frames import Rows, as_table
-from scorecard.data.outcome import Target
+from scorecard.data.frames import Rows
 from scorecard.errors import warn
 from scorecard.fitting.assembly import assemble
-from scorecard.fitting.fates import Fate
-from scorecard.fitting.models.base import Model, Work
+from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.bins import Bins
 from scorecard.fitting.models.linear import Linear
 from scorecard.fitting.models.woe import Woe
 from scorecard.fitting.rows.coding import Coded, Key, Memory, Plan, encode
 from scorecard.fitting.rows.sample import CodedSample
-from scorecard.fitting.selection.record import candidate_records, selection_steps
-from scorecard.fitting.selection.shortlist import shortlist
+from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.selection.vetting import vet
 from scorecard.fitting.sketches import Sketch, sketches_of
-from scorecard.fitting.smooth.entrants import MOST_VARIABLES, screened
+from scorecard.fitting.smooth.entrants import MOST_VARIABLES, entrants
 from scorecard.fitting.smooth.model import Smooth, fit_smooth
-from scorecard.fitting.survey.surveyor import Survey, survey
+from scorecard.fitting.survey.surveyor import Survey, Surveyor
 from scorecard.fitting.variables.alone import binned_alone
 from scorecard.fitting.variables.classes import Classes
 from scorecard.fitting.variables.manual import manual_binning, manual_variables
@@ -58,28 +55,15 @@ class Look:
         return self.smoothed()
 
 
-@dataclass(frozen=True, eq=False)
-class _Prepared:
-    """`variables` has every usable candidate in order of priority, and `screened_out` some of them."""
-
-    survey: Survey
-    variables: dict[str, Variable]
-    screened_out: dict[str, Fate]
-    work: Work
-
-
 class Fitter:
     """The rows must not change while it is in use."""
 
     def __init__(self, rows: Rows) -> None:
-        self.table = as_table(rows)
-        self._counts: dict[Any, Any] = {}
-        self._codes: Memory = {}
-        self._target: Target | None = None
+        self._surveyor = Surveyor(rows)
+        self.table = self._surveyor.table
         self._results: dict[Hashable, deque[tuple[object, Any]]] = {}
-        self._prepared_last: tuple[Recipe, _Prepared] | None = None
+        self._latest: tuple[Recipe, Shortlist] | None = None
         self._in_card: dict[str, Variable] = {}
-        self._left_out: set[str] = set()
 
     def _remembered(self, what: Hashable, inputs: object, make: Callable[[], Result]) -> Result:
         """One of the latest results for `what`, if it was made from equal inputs. Undoing is then quick."""
@@ -92,17 +76,16 @@ class Fitter:
         earlier.appendleft((inputs, result))
         return result
 
-    def _sample(self, counted: Survey, candidates: list[Classes], manual: list[Binning]) -> CodedSample:
-        recipe, target = counted.recipe, counted.target
-        if target != self._target:
-            self._target, self._codes = target, {}
+    def _sample(self, survey: Survey, candidates: list[Classes], manual: list[Binning]) -> CodedSample:
+        recipe, target, model = survey.recipe, survey.target, MODELS[survey.recipe.model]
         plans = [Plan(Key(classes.name), classes.binning) for classes in candidates]
         plans += [Plan(Key(binning.name, "bins"), binning) for binning in manual]
         for classes in candidates:
-            if span := MODELS[recipe.model].slope_of(classes, recipe):
-                plans.append(Plan(Key(classes.name, "distance"), classes.binning, span))
-        terms = MODELS[recipe.model].dense_terms(candidates, recipe)
-        blocks = encode(counted.table, target, plans, target.read, terms, self._codes, counted.at_hand)
+            if slope := model.slope_of(classes, recipe):
+                plans.append(Plan(Key(classes.name, "distance"), classes.binning, slope))
+        memory: Memory = self._remembered("codes", target, dict)
+        terms = model.dense_terms(candidates, recipe)
+        blocks = encode(survey.table, target, plans, terms, memory=memory, at_hand=survey.at_hand)
         totals = candidates[0].tally.summed() if candidates else blocks.total(_totals)
         return CodedSample(blocks, totals, target)
 
@@ -112,96 +95,85 @@ class Fitter:
         make = partial(binned_alone, classes, recipe, design_effect)
         return self._remembered(("alone", name), (classes, design_effect, options), make)
 
-    def _smooth(self, sample: CodedSample, offered: Mapping[str, Variable], recipe: Recipe) -> Smooth:
-        everyone = [offered[name].classes for name in sorted(offered)]
-        most = max(MOST_VARIABLES, 2 * (recipe.max_variables or 0))
-        if recipe.select == "none" and recipe.max_variables is None:
-            entered = everyone
-        else:
-            best = self._remembered("screened", (everyone, most), partial(screened, sample, everyone, most))
-            names = {*(classes.name for classes in best), *recipe.keep}
-            entered = [classes for classes in everyone if classes.name in names]
+    def _smooth(self, shortlist: Shortlist) -> Smooth:
+        recipe, sample = shortlist.survey.recipe, shortlist.sample
+        entered = [shortlist.offered[name].classes for name in sorted(shortlist.offered)]
+        if recipe.select != "none" or recipe.max_variables:
+            most = max(MOST_VARIABLES, 2 * (recipe.max_variables or 0))
+            best = self._remembered("entrants", (entered, most), partial(entrants, sample, entered, most))
+            entered = [classes for classes in entered if classes in best or classes.name in recipe.keep]
         return self._remembered("smooth", entered, partial(fit_smooth, sample, entered))
 
-    def _prepare(self, stated: Recipe, progress: Callable[[str], object]) -> _Prepared:
+    def _prepare(self, stated: Recipe, progress: Callable[[str], object] = lambda stage: None) -> Shortlist:
         progress("Counting values")
-        counted = survey(self.table, stated, self._counts)
-        recipe = counted.recipe
+        survey = self._surveyor.survey(stated)
+        recipe = survey.recipe
         progress("Binning")
         candidates = [
-            self._remembered(("classes", name), (values, counted.target), partial(Classes.of, values))
-            for name, values in counted.values.items()
+            self._remembered(("classes", name), values, partial(Classes.of, values))
+            for name, values in survey.values.items()
         ]
-        manual = [
-            (each, manual_binning(each.values, recipe)) for each in candidates if each.name in recipe.bins
+        manual = {
+            each: manual_binning(each.values, recipe) for each in candidates if each.name in recipe.bins
+        }
+        sample = self._sample(survey, candidates, list(manual.values()))
+        variables = manual_variables(manual, sample, recipe)
+        variables += [
+            self._alone(each, recipe, sample.design_effect) for each in candidates if each not in manual
         ]
-        sample = self._sample(counted, candidates, [binning for _, binning in manual])
-        found = manual_variables(manual, sample, recipe)
-        for classes in candidates:
-            if classes.name not in found:
-                found[classes.name] = self._alone(classes, recipe, sample.design_effect)
 
-        def priority(name: str) -> tuple[bool, float, int, str]:
-            return name not in recipe.keep, -round(found[name].iv, 9), len(name), name
+        def priority(variable: Variable) -> tuple[bool, float, int, str]:
+            return variable.name not in recipe.keep, -round(variable.iv, 9), len(variable.name), variable.name
 
-        variables = {name: found[name] for name in sorted(found, key=priority)}
-        screened_out = shortlist(variables, sample, recipe)
-        offered = {name: variable for name, variable in variables.items() if name not in screened_out}
-        work = Work(recipe, sample, offered, partial(self._smooth, sample, offered, recipe))
-        prepared = _Prepared(counted, variables, screened_out, work)
-        self._prepared_last = stated, prepared
-        self._in_card, self._left_out = {}, set()
-        return prepared
+        ranked = {variable.name: variable for variable in sorted(variables, key=priority)}
+        shortlist = Shortlist(survey, sample, ranked, self._smooth)
+        self._latest = stated, shortlist
+        self._in_card = {}
+        return shortlist
 
-    def _prepared(self, recipe: Recipe) -> _Prepared:
-        if self._prepared_last is None or self._prepared_last[0] != recipe:
-            return self._prepare(recipe, lambda stage: None)
-        return self._prepared_last[1]
+    def _shortlist(self, recipe: Recipe) -> Shortlist:
+        return self._latest[1] if self._latest and self._latest[0] == recipe else self._prepare(recipe)
 
     def fit(self, recipe: Recipe, progress: Callable[[str], object] = lambda stage: None) -> Card:
         with single_blas_thread():
-            prepared = self._prepare(recipe, progress)
-            counted = prepared.survey
-            if count := counted.target.rows_without_target:
+            shortlist = self._prepare(recipe, progress)
+            target = shortlist.survey.target
+            if count := target.rows_without_target:
                 rows_have = "1 row has" if count == 1 else f"{count:,} rows have"
-                warn(f"{rows_have} no target in {counted.target.name!r}. Such rows are left out.")
+                warn(f"{rows_have} no target in {target.name!r}. Such rows are left out.")
 
             progress("Selecting and fitting")
-            model = (MODELS[recipe.model] if prepared.work.offered else Model)(prepared.work)
-            vetted = vet(model, [variable.classes for variable in prepared.variables.values()])
-            known = model.fit(vetted.model, vetted.checks.subset.coef)
-            if not known.model:
+            model = (MODELS[recipe.model] if shortlist.offered else Model)(shortlist)
+            vetted = vet(model)
+            known = model.fit(vetted.proposal, vetted.checks.subset.coef)
+            self._in_card = {terms.name: terms.variable for terms in known.formula}
+            if not self._in_card:
                 warn("No variable shows a clear effect, so the card gives everyone the same score.")
-            in_card = {terms.name: terms.variable for terms in known.model}
-            for name, variable in in_card.items():
+            for name, variable in self._in_card.items():
                 if not variable.varies:
                     warn(f"Variable {name!r} is kept, but has one bin: no split shows a difference in risk.")
-            self._in_card = in_card
-            self._left_out = prepared.work.offered.keys() - in_card
-            records = candidate_records(
-                counted, prepared.variables | in_card, prepared.screened_out, vetted, model
-            )
-            return assemble(known, model, self.table, counted, records, selection_steps(vetted))
+            return assemble(known, vetted, self.table)
 
     def look(self, recipe: Recipe, name: str) -> Look:
         """A column that is no candidate is shown as if it were the only one."""
         with single_blas_thread():
-            prepared = self._prepared(recipe)
-            if name not in prepared.variables:
+            shortlist = self._shortlist(recipe)
+            if name not in shortlist.variables:
                 only = recipe.replace(variables=[name], keep=[name], exclude=[])
-                prepared = self._remembered("outsider", None, partial(Fitter, self.table))._prepared(only)
-        variable = prepared.variables[name]
+                shortlist = self._remembered("outsider", None, partial(Fitter, self.table))._shortlist(only)
+        variable = shortlist.variables[name]
         if name in self._in_card and not self._in_card[name].slope:
             variable = self._in_card[name]
         classes = variable.classes
-        smoothed = partial(_smoothed_alone, prepared.work.sample, classes)
+        smoothed = partial(_smoothed_alone, shortlist.sample, classes)
         return Look(classes.binning, classes.tally, variable.binning, variable.tally, smoothed)
 
     def sketches(self, recipe: Recipe) -> list[Sketch]:
-        """Ever smaller shrunk cards from the same smooth model, from the size of the recipe's latest fit."""
+        """Ever smaller shrunk cards from the variables of the latest fit, which was by this recipe."""
         with single_blas_thread():
-            work = self._prepared(recipe).work
-            return sketches_of(Bins(work), self._left_out) if work.offered else []
+            shortlist = self._shortlist(recipe)
+            left_out = shortlist.offered.keys() - self._in_card
+            return sketches_of(Bins(shortlist), left_out) if shortlist.offered else []
 
 
 def _totals(block: Coded) -> Tally:

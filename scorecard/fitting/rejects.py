@@ -1,6 +1,5 @@
 """Fuzzy augmentation: each reject enters as part bad and part good, at a multiple of the known odds."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,8 +9,8 @@ from scorecard.blocks.arrays import Floats
 from scorecard.blocks.passes import Blocks
 from scorecard.data.frames import Rows
 from scorecard.data.outcome import State
-from scorecard.fitting.models.estimation import Fit
-from scorecard.fitting.models.terms import Terms
+from scorecard.fitting.models.base import Fit
+from scorecard.fitting.models.terms import Formula
 from scorecard.fitting.rows.coding import Coded, Key, Plan, encode
 from scorecard.fitting.rows.design import Design, Part
 from scorecard.fitting.rows.sample import CodedSample
@@ -26,22 +25,20 @@ def _inferred(design: Design, known_coef: Floats, odds: float, block: Coded) -> 
     return replace(batch, outcome=replace(batch.outcome, bad=bad))
 
 
-def with_rejects(fit: Fit, model: Sequence[Terms], rows: Rows, sample: CodedSample, odds: float) -> Fit:
+def with_rejects(fit: Fit, formula: Formula, rows: Rows, sample: CodedSample, odds: float) -> Fit:
     """The fit moved to the optimum of known and inferred outcomes. Its Hessian is that of the known alone.
 
-    `model` has the fit's terms with their whole designs, since a reject may fall in a bin without loans.
+    `formula` has the fit's terms with their whole designs, since a reject may fall in a bin without loans.
     """
     plans, parts = [], []
-    for terms in model:
+    for terms in formula:
         variable = terms.variable
         plans.append(Plan(Key(terms.name, "bins"), variable.binning))
         parts.append(Part(plans[-1].key, terms.design, has_slope=variable.slope is not None))
         if variable.slope:
             plans.append(Plan(Key(terms.name, "distance"), variable.binning, variable.slope))
-    rejects = encode(
-        rows, sample.target, plans, partial(sample.target.read, among=(State.REJECTED,)), len(fit.separated)
-    )
-    inferred = rejects.view(partial(_inferred, Design.of(parts, sample.rows), fit.solution.coef, odds))
+    rejects = encode(rows, sample.target, plans, len(fit.separated), among=[State.REJECTED])
+    inferred = rejects.view(partial(_inferred, Design(parts, sample.rows), fit.solution.coef, odds))
     everyone = Blocks.chained(fit.objective.batches, inferred)
     solution = descend(replace(fit.objective, batches=everyone), fit.solution.coef)
     hessian = fit.objective.at(solution.coef, True, solution.estimable).hessian

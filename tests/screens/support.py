@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.card.recipe import make_recipe
-from scorecard.fitting.survey.surveyor import survey
+from scorecard.fitting.survey.surveyor import Surveyor
 
 
 def outcomes(log_odds, seed=0):
@@ -15,7 +15,7 @@ def surveyed(column, bad=None, name="x", **options):
     """The survey of one column beside a harmless one. Without `bad`, the outcomes are noise."""
     bad = outcomes(np.full(len(column), -1.5)) if bad is None else bad
     rows = pd.DataFrame({name: column, "filler": np.arange(len(column)) % 3, "bad": bad})
-    return survey(rows, make_recipe({"target": "bad", **options}))
+    return Surveyor(rows).survey(make_recipe({"target": "bad", **options}))
 
 
 def rule_for(column, bad=None, name="x", **options):

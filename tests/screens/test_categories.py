@@ -12,7 +12,7 @@ import scorecard as sc
 from scorecard.card.recipe import make_recipe
 from scorecard.data.categories import OTHER
 from scorecard.data.label_orders import label_order
-from scorecard.fitting.survey.surveyor import survey
+from scorecard.fitting.survey.surveyor import Surveyor
 from tests.screens.support import outcomes, surveyed
 
 GRADES = [letter + str(step) for letter in "ABCD" for step in range(1, 6)]
@@ -101,9 +101,8 @@ def test_a_stated_order_holds_for_rare_and_absent_categories_too(how):
         "polars": lambda: pl.from_pandas(rows).with_columns(pl.col("x").cast(pl.Enum(order))),
         "dask": lambda: dd.from_pandas(typed, npartitions=3),
     }[how]()
-    values = survey(
-        table, make_recipe({"target": "bad", "ordered": {"x": order} if how == "option" else {}})
-    ).values["x"]
+    recipe = make_recipe({"target": "bad", "ordered": {"x": order} if how == "option" else {}})
+    values = Surveyor(table).survey(recipe).values["x"]
     assert values.names == ["none", "school", "master", "doctor"]
     binning = values.binning([["none"], ["school"], ["master", "doctor"]])
     assert binning.assign(pd.Series(order)).tolist() == [0, 1, 1, 2, 2]
@@ -132,7 +131,7 @@ def test_one_customer_s_many_rows_do_not_name_a_category():
         customer < 30, [f"firm {each // 2}" for each in customer], np.where(customer % 2, "a", "b")
     )
     rows = pd.DataFrame({"x": employer, "who": customer, "bad": outcomes(np.full(1200, -1.0))})
-    values = survey(rows, make_recipe({"target": "bad", "customer": "who"})).values["x"]
+    values = Surveyor(rows).survey(make_recipe({"target": "bad", "customer": "who"})).values["x"]
     assert set(values.names) == {"a", "b", OTHER}
 
 

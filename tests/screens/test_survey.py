@@ -1,4 +1,4 @@
-"""The survey's memo, and the facts about a number that a card keeps."""
+"""What a surveyor remembers, and the facts about a number that a card keeps."""
 
 import numpy as np
 import pandas as pd
@@ -6,33 +6,35 @@ import pytest
 
 import scorecard as sc
 from scorecard.card.recipe import make_recipe
-from scorecard.fitting.survey import surveyor as surveys
+from scorecard.fitting.survey import surveyor
+from scorecard.fitting.survey.surveyor import Surveyor
 from tests.screens.support import surveyed
 from tests.support import loans
 
 
-def test_a_memo_recounts_only_the_column_whose_request_changed(monkeypatch):
-    rows, recipe, memo, asked = loans(), make_recipe({"target": "bad"}), {}, []
-    first = surveys.survey(rows, recipe, memo)
-    take_census = surveys.take_census
+def test_a_surveyor_recounts_only_the_column_whose_request_changed(monkeypatch):
+    rows, recipe, asked = loans(), make_recipe({"target": "bad"}), []
+    remembering = Surveyor(rows)
+    first = remembering.survey(recipe)
+    take_census = surveyor.take_census
 
     def recording(target, requests, frame, **options):
         asked.extend(request.name for request in requests)
         return take_census(target, requests, frame, **options)
 
-    monkeypatch.setattr(surveys, "take_census", recording)
+    monkeypatch.setattr(surveyor, "take_census", recording)
     edited = recipe.replace(
         bins={"age": [30], "home": [["own"], ["rent"]]}, keep=["late"], special={"income": [0]}
     )
-    second = surveys.survey(rows, edited, memo)
+    second = remembering.survey(edited)
     assert asked == ["income"]
     assert all(second.values[name] is first.values[name] for name in ("age", "home", "late", "noise"))
-    assert second.fingerprint == surveys.survey(rows, edited).fingerprint
+    assert second.fingerprint == Surveyor(rows).survey(edited).fingerprint
 
 
 def test_columns_that_were_not_offered_are_listed():
-    found = surveys.survey(
-        loans(), make_recipe({"target": "bad", "variables": ["age", "late"], "exclude": ["late"]})
+    found = Surveyor(loans()).survey(
+        make_recipe({"target": "bad", "variables": ["age", "late"], "exclude": ["late"]})
     )
     assert {name: verdict.rule for name, verdict in found.unusable.items()} == dict.fromkeys(
         ["home", "income", "late", "noise"], "excluded"

@@ -1,42 +1,55 @@
-"""What a model is asked, and what it has to work with."""
+"""What every model is asked, and how it fits a formula with the logistic core."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 
-from scorecard.blocks.arrays import Floats
+from scorecard.blocks.arrays import Flags, Floats
 from scorecard.card.recipe import Recipe
 from scorecard.fitting.fates import NO_GAIN, Fate
-from scorecard.fitting.models.estimation import Estimator, Fit
-from scorecard.fitting.models.set_points import with_fixed_points
-from scorecard.fitting.models.terms import Terms, positions
+from scorecard.fitting.models.set_points import with_set_points
+from scorecard.fitting.models.terms import Formula, Terms, by_variable, design_of
 from scorecard.fitting.rows.coding import SlopeRange
-from scorecard.fitting.rows.sample import CodedSample
-from scorecard.fitting.smooth.model import Smooth
+from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.variables.classes import Classes
-from scorecard.fitting.variables.variable import Variable
+from scorecard.logistic.descent import Solution, descend
+from scorecard.logistic.loss import Objective
+
+SEPARATED_SPREAD = 2.5
+"""The prior standard deviation, in log-odds over its range, that keeps a separated term finite."""
+_ROUGH_GAP_PER_ROW = 1e-4
+_ROWS_FROM_SCRATCH = 5_000
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
-    """`offered` are the candidates in order of priority, each with its manual bins or those of its own."""
-
-    recipe: Recipe
-    sample: CodedSample
-    offered: dict[str, Variable]
-    smooth: Callable[[], Smooth]
+class Fit:
+    formula: Formula
+    objective: Objective
+    solution: Solution
+    separated: Flags
 
     @property
-    def estimator(self) -> Estimator:
-        return Estimator(self.sample, self.recipe.firth)
+    def estimates(self) -> list[tuple[Terms, Floats]]:
+        return by_variable(self.formula, self.solution.coef)
+
+
+def _restrained(terms: Terms, which: Flags | bool = True) -> Terms:
+    reach = np.ptp(terms.design, axis=0)
+    if terms.variable.slope:
+        reach[0] = terms.variable.slope.reach
+    return replace(terms, penalty=terms.penalty + np.diag(which * (reach / SEPARATED_SPREAD) ** 2))
 
 
 class Model:
     """By itself it proposes nothing, and fits the constant alone."""
 
-    def __init__(self, work: Work) -> None:
-        self.work = work
+    def __init__(self, shortlist: Shortlist) -> None:
+        self.shortlist = shortlist
+        self.recipe = shortlist.survey.recipe
+        self.sample = shortlist.sample
+        self.offered = shortlist.offered
 
     @staticmethod
     def slope_of(classes: Classes, recipe: Recipe) -> SlopeRange | None:
@@ -58,16 +71,16 @@ class Model:
         """The variables that it may leave out of one proposal and yet bring into the next."""
         return set()
 
-    def rough_coef(self, proposal: Sequence[Terms]) -> Floats:
-        return self.work.estimator.roughly(proposal)
+    def rough_coef(self, proposal: Formula) -> Floats:
+        return self.fit_roughly(proposal)
 
-    def fit(self, proposal: Sequence[Terms], start: Floats) -> Fit:
+    def fit(self, proposal: Formula, start: Floats) -> Fit:
         """The card's terms and their estimates, given coefficients near the best for the proposal."""
-        model = [
-            with_fixed_points(terms, self.work.recipe, terms.design @ start[span])
-            for terms, span in zip(proposal, positions(proposal).values())
+        formula = [
+            with_set_points(terms, self.recipe, terms.design @ coef)
+            for terms, coef in by_variable(proposal, start)
         ]
-        return self.work.estimator.exactly(model, None if self.work.recipe.points else start)
+        return self.fit_exactly(formula, start)
 
     def bin_covariance(self, terms: Terms, coef: Floats) -> Floats:
         """The error of the bins' shifts beyond what the coefficients' covariance holds."""
@@ -80,3 +93,47 @@ class Model:
     def notes(self) -> list[str]:
         """Sentences to print with the card."""
         return []
+
+    def _objective(self, formula: Formula, firth: bool) -> Objective:
+        design = design_of(formula, self.sample.rows)
+        prior_mean = np.concatenate([[0], *(terms.prior_mean for terms in formula)])
+        penalty = np.zeros((len(prior_mean), len(prior_mean)))
+        for terms, span in zip(formula, design.spans.values()):
+            penalty[span, span] = terms.penalty
+        return Objective(design.batches(self.sample.blocks), penalty, firth, prior_mean)
+
+    def _scratch(self, formula: Formula) -> Floats:
+        """The portfolio's log-odds for everyone, but for the bins whose points are set."""
+        parts = [terms.prior_mean * terms.is_pinned for terms in formula]
+        return np.concatenate([[self.sample.log_odds], *parts])
+
+    def fit_roughly(self, formula: Formula) -> Floats:
+        """Coefficients to expand the loss around. A weak prior keeps separated terms from hiding the rest."""
+        objective = self._objective(list(map(_restrained, formula)), firth=False)
+        within = np.sqrt(_ROUGH_GAP_PER_ROW * self.sample.totals.count[0])
+        return descend(objective, self._scratch(formula), tolerance=within, rough=True).coef
+
+    def fit_exactly(self, formula: Formula, start: Floats) -> Fit:
+        """The optimum. Separated terms have none, so they are refitted under a weak penalty."""
+        # Set points change the terms. On a small sample the whole descent is cheap, and the report draws it.
+        if self.recipe.points or self.sample.rows <= _ROWS_FROM_SCRATCH:
+            start = self._scratch(formula)
+        objective = self._objective(formula, self.recipe.firth)
+        solution = descend(objective, start)
+        separated = solution.separated & (np.arange(len(start)) > 0)
+        if separated.any():
+            # A term that stands in for a separated one would run off in its place.
+            formula = list(starmap(_restrained, by_variable(formula, separated | solution.collinear)))
+            objective = self._objective(formula, self.recipe.firth)
+            solution = descend(objective, self._scratch(formula))
+        return Fit(formula, objective, solution, separated)
+
+    def covariance(self, fit: Fit) -> Floats:
+        bread = fit.solution.covariance
+        if not self.sample.is_robust:
+            return bread
+        correction = 1.0
+        if customers := self.sample.customers:
+            rows = self.sample.rows
+            correction = customers / max(customers - 1, 1) * (rows - 1) / max(rows - len(bread), 1)
+        return fit.objective.sandwich(fit.solution.coef, bread, correction)

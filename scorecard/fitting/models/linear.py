@@ -13,9 +13,10 @@ from scorecard.card.recipe import Recipe
 from scorecard.data.columns import as_printed
 from scorecard.errors import DataError, OptionError, warn
 from scorecard.fitting.fates import Fate
-from scorecard.fitting.models.base import Model, Work
+from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.terms import Terms
 from scorecard.fitting.rows.coding import SlopeRange
+from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.variables.bases import THIN_ROWS
 from scorecard.fitting.variables.classes import Classes
 from scorecard.fitting.variables.variable import Variable
@@ -29,13 +30,13 @@ _PAST_TERM_LIMIT = Fate(
 
 
 class Linear(Model):
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
-        if work.recipe.max_total_bins:
+    def __init__(self, shortlist: Shortlist) -> None:
+        super().__init__(shortlist)
+        if self.recipe.max_total_bins:
             raise OptionError(
                 'model="linear" searches for no bins, so it takes no max_total_bins=. Use max_variables=.'
             )
-        self.terms = {name: self._terms(variable) for name, variable in work.offered.items()}
+        self.terms = {name: self._terms(variable) for name, variable in self.offered.items()}
         self.past_limit = self._past_limit()
         if self.past_limit:
             warn(
@@ -80,7 +81,7 @@ class Linear(Model):
         other = classes.binning.other_index
         if other >= len(bins):
             return bins
-        if self.work.recipe.unseen == "worst":
+        if self.recipe.unseen == "worst":
             return classes.others_in_worst(bins, np.where(tally.rows >= THIN_ROWS, tally.bad_rate, 0))
         if tally.rows[bins == bins[other]].sum() < THIN_ROWS and len(bins) > 1:
             bins[other] = bins[abs(other - 1) if classes.has_order else rank.argmin()]
@@ -88,7 +89,7 @@ class Linear(Model):
 
     def _unsearched(self, classes: Classes) -> Variable:
         """One range, or a bin per category with the smallest of many pooled."""
-        recipe = self.work.recipe
+        recipe = self.recipe
         if not isinstance(classes.values, NumberValues):
             return Variable.of(classes, classes.joined(self._category_bins(classes), searched=False), recipe)
         if classes.name in recipe.join:
@@ -98,17 +99,17 @@ class Linear(Model):
         return Variable.of(classes, classes.values.binning([]), recipe, self.slope_of(classes, recipe))
 
     def _terms(self, offered: Variable) -> Terms:
-        recipe = self.work.recipe
+        recipe = self.recipe
         variable = offered if offered.is_manual else self._unsearched(offered.classes)
         sign = {"increasing": 1, "decreasing": -1}.get(recipe.trend_of(variable.name) or "", 0)
         return replace(Terms.indicators(variable, recipe), sign=sign if variable.slope else 0)
 
     def _past_limit(self) -> set[str]:
         """Selection among thousands of unpenalised terms is neither quick nor stable."""
-        keep = self.work.recipe.keep
+        keep = self.recipe.keep
 
         def priority(name: str) -> tuple[bool, float]:
-            return name not in keep, -round(self.work.offered[name].iv / len(self.terms[name].names), 9)
+            return name not in keep, -round(self.offered[name].iv / len(self.terms[name].names), 9)
 
         ranked = sorted(self.terms, key=priority)
         running = np.cumsum([len(self.terms[name].names) for name in ranked])

@@ -9,8 +9,9 @@ from scorecard.binning.search import shape_of
 from scorecard.blocks.arrays import Floats
 from scorecard.errors import OptionError
 from scorecard.fitting.fates import NO_GAIN, WRONG_SIGN, Fate, correlated, surplus
-from scorecard.fitting.models.base import Model, Work
+from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.terms import Terms
+from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.smooth.projection import Projection
 from scorecard.fitting.variables.variable import Variable
 
@@ -19,27 +20,27 @@ _NOTABLE_GINI = 0.005
 
 
 class Projected(Model):
-    def __init__(self, work: Work) -> None:
-        super().__init__(work)
-        self.smooth = work.smooth()
-        self.projection = Projection(self.smooth, work.offered, work.recipe)
+    def __init__(self, shortlist: Shortlist) -> None:
+        super().__init__(shortlist)
+        self.smooth = shortlist.fit_smooth(shortlist)
+        self.projection = Projection(self.smooth, self.offered, self.recipe)
 
     @property
     def reserves(self) -> set[str]:
-        return self.projection.binners.keys() - self.work.recipe.keep
+        return self.projection.binners.keys() - self.recipe.keep
 
     def variable(self, name: str) -> Variable:
         """With the bins that it has in the projection."""
-        offered, binned = self.work.offered[name], self.projection.card[name]
+        offered, binned = self.offered[name], self.projection.card[name]
         if offered.is_manual:
             return offered
         classes = offered.classes
         ordinary = slice(classes.ordinary)
         trend = shape_of(binned.effect[ordinary]) if classes.has_order else "none"
         bins = binned.bin_of_class[ordinary]
-        if self.work.recipe.unseen == "worst":
+        if self.recipe.unseen == "worst":
             bins = classes.others_in_worst(bins, binned.effect)
-        return Variable.joining(classes, bins, trend, self.work.recipe)
+        return Variable.joining(classes, bins, trend, self.recipe)
 
     def effect(self, variable: Variable) -> Floats:
         """Per bin, the shift in log-odds that the projection gives it."""
@@ -47,7 +48,7 @@ class Projected(Model):
         return variable.mean_by_bin(self.projection.effects[variable.name], weight)
 
     def project(self, struck_out: Collection[str]) -> list[Variable]:
-        recipe, projection = self.work.recipe, self.projection
+        recipe, projection = self.recipe, self.projection
         projection.settle(struck_out, recipe.max_variables)
         if recipe.max_total_bins:
             projection.shrink_to(recipe.max_total_bins)
@@ -56,16 +57,16 @@ class Projected(Model):
                     f"The variables in keep= need {projection.bins} bins, more than "
                     f"max_total_bins={recipe.max_total_bins}. Raise it, or keep fewer."
                 )
-        return [self.variable(name) for name in self.work.offered if name in projection.card]
+        return [self.variable(name) for name in self.offered if name in projection.card]
 
     def passed_over(self, name: str) -> Fate:
         if name not in self.smooth.candidates:
             return NO_GAIN
         size, rival = self.projection.closest(name)
-        if size > min(self.work.recipe.max_correlation, _REPEATS_FROM):
+        if size > min(self.recipe.max_correlation, _REPEATS_FROM):
             return correlated(size, rival)
         if name in self.projection.surplus:
-            return surplus(self.work.recipe)
+            return surplus(self.recipe)
         return WRONG_SIGN if self.projection.binners[name].is_reversed else NO_GAIN
 
     def _gini(self, information: float) -> float:
@@ -74,7 +75,7 @@ class Projected(Model):
         return math.erf(spread / 2)
 
     def notes(self) -> list[str]:
-        recipe, projection = self.work.recipe, self.projection
+        recipe, projection = self.recipe, self.projection
         unlimited = projection.information + projection.lost_to_limits
         cost = self._gini(unlimited) - self._gini(projection.information)
         if cost < _NOTABLE_GINI:
@@ -91,6 +92,5 @@ class Projected(Model):
         variable, classes = terms.variable, self.smooth.spans[terms.name]
         weight = self.smooth.weight[classes]
         residual = self.smooth.residual[classes] / np.where(weight > 0, weight, np.inf)
-        is_smoothed = np.arange(len(variable.tally)) < variable.ordinary
-        is_smoothed[list(terms.fixed)] = False
+        is_smoothed = terms.is_estimated & (np.arange(len(variable.tally)) < variable.ordinary)
         return np.diag(variable.mean_by_bin(residual, weight) ** 2 * is_smoothed)

@@ -14,7 +14,7 @@ _PIN_PER_ROW = 1e7
 """The pin's precision, far beyond anything that the rows could set against it."""
 
 
-def fixed_shifts(terms: Terms, recipe: Recipe) -> dict[int, float]:
+def _set_shifts(terms: Terms, recipe: Recipe) -> dict[int, float]:
     variable = terms.variable
     shifts: dict[int, float] = {}
     for label, points in recipe.points.get(terms.name, {}).items():
@@ -31,12 +31,12 @@ def fixed_shifts(terms: Terms, recipe: Recipe) -> dict[int, float]:
     return dict(sorted(shifts.items()))
 
 
-def with_fixed_points(terms: Terms, recipe: Recipe, effect: Floats) -> Terms:
+def with_set_points(terms: Terms, recipe: Recipe, effect: Floats) -> Terms:
     """`terms` have no prior, and `effect` is about what each bin would get without judgement.
 
     The other bins keep their terms, and the average shift that they would have had.
     """
-    shifts = fixed_shifts(terms, recipe)
+    shifts = _set_shifts(terms, recipe)
     if not shifts:
         return terms
     variable, fixed = terms.variable, list(shifts)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.card.recipe import Recipe
 from scorecard.errors import OptionError
-from scorecard.fitting.rows.design import Design, Part, term_spans
+from scorecard.fitting.rows.design import Design, Part, named_spans
 from scorecard.fitting.variables.variable import Variable
 
 
@@ -62,9 +63,20 @@ class Terms:
         return np.arange(len(self.names)) >= len(self.names) - len(self.fixed)
 
     @property
+    def is_estimated(self) -> Flags:
+        """The bins that hold rows, and whose points are not set."""
+        estimated = self.variable.filled.copy()
+        estimated[list(self.fixed)] = False
+        return estimated
+
+    @property
     def parameters(self) -> int:
         """What the variable costs. A single term made from bins spends one on each but the first."""
         return max(len(self.names), int(self.variable.filled.sum()) - 1)
+
+
+Formula = Sequence[Terms]
+"""The variables of one fit, in the order of their coefficients."""
 
 
 def own_term(variable: Variable) -> str:
@@ -90,23 +102,19 @@ def reference_bin(variable: Variable, recipe: Recipe) -> int:
     return index
 
 
-def positions(model: Sequence[Terms]) -> dict[str, slice]:
+def positions(formula: Formula) -> dict[str, slice]:
     """Where each variable's terms are among the coefficients, after the intercept."""
-    return dict(zip((terms.name for terms in model), term_spans([len(terms.names) for terms in model])))
+    return named_spans({terms.name: len(terms.names) for terms in formula})
 
 
-def prior_of(model: Sequence[Terms]) -> tuple[Floats, Floats]:
-    """The penalty and the prior mean of all the coefficients."""
-    mean = np.concatenate([[0], *(terms.prior_mean for terms in model)])
-    penalty = np.zeros((len(mean), len(mean)))
-    for terms, span in zip(model, positions(model).values()):
-        penalty[span, span] = terms.penalty
-    return penalty, mean
+def by_variable(formula: Formula, per_term: Any) -> list[tuple[Terms, Any]]:
+    """Each variable's terms, with their part of a vector such as the coefficients."""
+    return [(terms, per_term[span]) for terms, span in zip(formula, positions(formula).values())]
 
 
-def design_of(model: Sequence[Terms], rows: float) -> Design:
+def design_of(formula: Formula, rows: float) -> Design:
     parts = [
         Part(terms.variable.key, terms.design, terms.variable.bin_of_code, terms.variable.slope is not None)
-        for terms in model
+        for terms in formula
     ]
-    return Design.of(parts, rows)
+    return Design(parts, rows)

@@ -34,10 +34,10 @@ def _is_unproven(tally: Tally) -> Flags:
 class Woe(Projected):
     def _sturdy(self, variable: Variable) -> Variable:
         """Nothing shrinks a WoE, so the observed bad rates must follow the trend, and no bin may be thin."""
-        recipe = self.work.recipe
+        recipe = self.recipe
         if variable.is_manual or variable.ordinary < 2:
             return variable
-        curve = rate_curve(variable.tally, variable.ordinary, self.work.sample.design_effect)
+        curve = rate_curve(variable.tally, variable.ordinary, self.sample.design_effect)
         has_order = variable.classes.has_order
         bins, _ = best_bins(curve, has_order, Limits(_LEAST_GAIN, recipe.max_bins), variable.binning.trend)
         ordinary = variable.tally[: variable.ordinary]
@@ -60,7 +60,7 @@ class Woe(Projected):
 
     def propose(self, struck_out: Collection[str]) -> list[Terms]:
         proposal = [self._terms(self._sturdy(variable)) for variable in self.project(struck_out)]
-        return [terms for terms in proposal if terms.variable.varies or terms.name in self.work.recipe.keep]
+        return [terms for terms in proposal if terms.variable.varies or terms.name in self.recipe.keep]
 
     def bin_covariance(self, terms: Terms, coef: Floats) -> Floats:
         """The WoE's own error, less the part along the WoE, which is already the coefficient's.
@@ -69,13 +69,12 @@ class Woe(Projected):
         """
         variable = terms.variable
         own = np.zeros((len(terms.design),) * 2)
-        estimated = variable.filled.copy()
-        estimated[list(terms.fixed)] = False
         if not terms.has_one_effect:
             return own
+        estimated = terms.is_estimated
         variance = woe_variance(variable.tally)[estimated]
-        if self.work.sample.customers:
-            variance = variance * self.work.sample.design_effect
+        if self.sample.customers:
+            variance = variance * self.sample.design_effect
         line = np.column_stack([np.ones(len(own)), terms.design[:, 0]])[estimated]
         off_the_line = np.diag(variance) - line @ np.linalg.pinv(line.T / variance @ line) @ line.T
         own[np.ix_(estimated, estimated)] = coef[0] ** 2 * off_the_line

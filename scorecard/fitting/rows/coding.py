@@ -1,8 +1,8 @@
 """Rows reduced to a small code per variable. Nothing after this reads the caller's table."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,12 @@ import pandas as pd
 
 from scorecard.binning.bins import Binning
 from scorecard.binning.census import THREADED_ROWS
-from scorecard.blocks.arrays import Flags, Floats, Integers, even_spans
+from scorecard.blocks.arrays import Flags, Floats, Integers, spans
 from scorecard.blocks.passes import Blocks
 from scorecard.blocks.threads import in_threads, thread_count
 from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import Rows, is_dask, partitions, select
-from scorecard.data.outcome import Outcome, Target
+from scorecard.data.outcome import KNOWN, Outcome, State, Target
 
 _BLOCK_ROWS = 1 << 17
 """Threads wait for each other between calls, so blocks are long, unless their dense designs forbid it."""
@@ -29,6 +29,11 @@ class SlopeRange(NamedTuple):
     centre: float
     lowest: float
     highest: float
+
+    @property
+    def reach(self) -> float:
+        """About how far the values spread: a quarter of their range."""
+        return (self.highest - self.lowest) / 4
 
 
 class Key(NamedTuple):
@@ -55,15 +60,13 @@ class Coded:
         return Coded({key: column[rows] for key, column in self.columns.items()}, self.outcome[rows])
 
 
-Reader = Callable[[pd.DataFrame], tuple[Outcome, Flags | None]]
-"""The outcome of the rows that count, and which those are."""
 Memory = dict[Key, tuple[Plan, Any]]
-"""The latest codes under each key, for one table and one reader."""
-AtHand = Mapping[str, Column] | None
-"""Columns to use in place of the table's."""
+"""The latest codes under each key, for one table and one population."""
 
 
-def _coded_column(plan: Plan, column: Column) -> Integers | Floats:
+def _coded_column(plan: Plan, column: Column, counted: Flags | None) -> Integers | Floats:
+    if counted is not None:
+        column = column[counted]
     if plan.slope is None or plan.binning.rule is None:
         return plan.binning.assign(column)
     values = as_printed(numbers_of(column, plan.binning.rule))
@@ -73,46 +76,26 @@ def _coded_column(plan: Plan, column: Column) -> Integers | Floats:
 
 def _block_rows(outcome: Outcome, terms: int) -> list[Any]:
     """A customer's rows stay in one block, so that sums per customer add up over blocks."""
-    per_thread = max(-(-len(outcome) // thread_count()), THREADED_ROWS)
-    slices = list(even_spans(len(outcome), min(_BLOCK_ROWS, _BLOCK_CELLS // terms + 1, per_thread)))
+    per_thread = max(math.ceil(len(outcome) / thread_count()), THREADED_ROWS)
+    count = math.ceil(len(outcome) / min(_BLOCK_ROWS, _BLOCK_CELLS // terms + 1, per_thread))
+    # Blocks of one length let the threads finish together.
+    slices = list(spans(len(outcome), math.ceil(len(outcome) / count))) if count else []
     if outcome.customer is None or len(slices) < 2:
         return slices
     block = outcome.customer % np.uint64(len(slices))
     return [rows for number in range(len(slices)) if len(rows := np.flatnonzero(block == number))]
 
 
-def _code_frame(
-    read: Reader,
-    plans: Sequence[Plan],
-    terms: int,
-    memory: Memory | None,
-    at_hand: AtHand,
-    frame: pd.DataFrame,
-) -> list[Coded]:
-    outcome, counted = read(frame)
-    memory = {} if memory is None else memory
-    fresh = [plan for plan in plans if plan.key not in memory or memory[plan.key][0] != plan]
-    columns = {plan.key: (at_hand or frame)[plan.key.name] for plan in fresh}
-
-    def code(plan: Plan) -> tuple[Key, tuple[Plan, Any]]:
-        column = columns[plan.key]
-        return plan.key, (plan, _coded_column(plan, column if counted is None else column[counted]))
-
-    memory.update(in_threads(code, fresh, worthwhile=len(frame) > THREADED_ROWS))
-    coded = Coded({plan.key: memory[plan.key][1] for plan in plans}, outcome)
-    return [coded[rows] for rows in _block_rows(outcome, terms)]
-
-
 def encode(
     rows: Rows,
     target: Target,
     plans: Sequence[Plan],
-    read: Reader,
     terms: int,
+    among: Collection[State] = KNOWN,
     memory: Memory | None = None,
-    at_hand: AtHand = None,
+    at_hand: Mapping[str, Column] | None = None,
 ) -> Blocks[Coded]:
-    """Blocks that suit a dense design of so many `terms`.
+    """Blocks that suit a dense design of so many `terms`. Columns `at_hand` stand in for the table's.
 
     On Dask `memory` is not used, and the codes stay on the workers unless they are few.
     """
@@ -121,7 +104,18 @@ def encode(
         memory = None
         if target.customer:
             rows = select(rows, names).shuffle(on=target.customer)
-    blocks = partitions(rows, names).keep(partial(_code_frame, read, plans, terms, memory, at_hand))
+
+    def coded_blocks(frame: pd.DataFrame) -> list[Coded]:
+        outcome, counted = target.read(frame, among)
+        latest = {} if memory is None else memory
+        fresh = [plan for plan in plans if plan.key not in latest or latest[plan.key][0] != plan]
+        tasks = [(plan, (at_hand or frame)[plan.key.name], counted) for plan in fresh]
+        codes = in_threads(lambda task: _coded_column(*task), tasks, worthwhile=len(frame) > THREADED_ROWS)
+        latest.update({plan.key: (plan, column) for plan, column in zip(fresh, codes)})
+        coded = Coded({plan.key: latest[plan.key][1] for plan in plans}, outcome)
+        return [coded[block] for block in _block_rows(outcome, terms)]
+
+    blocks = partitions(rows, names).keep(coded_blocks)
     row_bytes = sum(8 if plan.slope else 1 for plan in plans)
     is_small = row_bytes * sum(group.rows for group in target.waterfall) <= _GATHERED_BYTES
     return blocks.gathered() if is_small else blocks

@@ -5,8 +5,7 @@ costs one look-up for several variables.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -33,10 +32,14 @@ class Part(NamedTuple):
     has_slope: bool = False
 
 
-def term_spans(sizes: Sequence[int]) -> list[slice]:
+def term_spans(sizes: Iterable[int]) -> list[slice]:
     """Consecutive positions after the intercept."""
     ends = list(accumulate(sizes, initial=1))
     return list(map(slice, ends, ends[1:]))
+
+
+def named_spans(sizes: dict[str, int]) -> dict[str, slice]:
+    return dict(zip(sizes, term_spans(sizes.values())))
 
 
 def _bundled(parts: Sequence[Part], most_levels: float) -> list[list[Part]]:
@@ -72,24 +75,18 @@ def _joint_levels(bundle: list[Part], block: Coded) -> Integers:
     return joint
 
 
-@dataclass(frozen=True, eq=False)
 class Design:
-    bundles: list[list[Part]]
-    factors: list[Factor]
-    slopes: dict[Key, int]
+    """`spans` tells where each part's terms are."""
 
-    @classmethod
-    def of(cls, parts: Sequence[Part], rows: float, for_pairs: bool = True) -> "Design":
-        """A table of levels, or of pairs of them, must not cost more than counting the rows into it."""
+    def __init__(self, parts: Sequence[Part], rows: float, for_pairs: bool = True) -> None:
+        # A table of levels, or of pairs of them, must not cost more than counting the rows into it.
         most_levels = math.sqrt(min(2 * rows, _MOST_PAIRS)) if for_pairs else min(rows / 8, _MOST_LEVELS)
-        bundles = _bundled(parts, most_levels)
-        designs = list(map(_joint_design, bundles))
-        factors = list(map(Factor, designs, term_spans([design.shape[1] for design in designs])))
-        spans = term_spans([part.design.shape[1] for part in parts])
-        slopes = {
-            Key(part.key.name, "distance"): span.start for part, span in zip(parts, spans) if part.has_slope
-        }
-        return cls(bundles, factors, slopes)
+        self.bundles = _bundled(parts, most_levels)
+        designs = list(map(_joint_design, self.bundles))
+        self.factors = list(map(Factor, designs, term_spans([design.shape[1] for design in designs])))
+        self.spans = named_spans({part.key.name: part.design.shape[1] for part in parts})
+        sloped = [part.key.name for part in parts if part.has_slope]
+        self.slopes = {Key(name, "distance"): self.spans[name].start for name in sloped}
 
     def batches(self, blocks: Blocks[Coded]) -> Blocks[FactorBatch]:
         """For many passes: the code per factor is made once."""

@@ -20,8 +20,7 @@ def _customer_sums(rate: float, block: Coded) -> Floats:
     """The customers, and the sum of their squared excess bads."""
     outcome = block.outcome
     assert outcome.customer is not None
-    excess = (outcome.bad - rate) * (1 if outcome.weight is None else outcome.weight)
-    per_customer = cluster_sums(outcome.customer, excess)
+    per_customer = cluster_sums(outcome.customer, (outcome.bad - rate) * outcome.row_weights)
     return np.array([len(per_customer), per_customer @ per_customer])
 
 
@@ -66,10 +65,11 @@ class CodedSample:
             return self.thinned_design_effect
         rate = self.bad_rate
         independent = self.totals.count[0] * rate * (1 - rate)
-        weighted = float(self.totals.square_pairs[:, 0] @ [rate**2, (1 - rate) ** 2] / independent)
+        good_squares, bad_squares = self.totals.square_pairs.sum(axis=1)
+        weighted = float((good_squares * rate**2 + bad_squares * (1 - rate) ** 2) / independent)
         return max(weighted, float(self._by_customer[1] / independent)) if self.target.customer else weighted
 
     def indicators(self, candidates: Sequence[Classes], for_pairs: bool = False) -> Design:
         """The design with a term for every class."""
         parts = [Part(Key(classes.name), np.eye(len(classes))) for classes in candidates]
-        return Design.of(parts, self.rows, for_pairs)
+        return Design(parts, self.rows, for_pairs)

@@ -1,16 +1,14 @@
 """The checks that a card's variables must pass. Redundant ones hide each other, so one goes at a time."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from scorecard.card.recipe import Recipe
 from scorecard.fitting.fates import COLLINEAR, NO_GAIN, NOISE, WRONG_SIGN, Fate, correlated, surplus
-from scorecard.fitting.models.terms import Terms
-from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.models.terms import Formula
 from scorecard.fitting.selection.expansion import Expansion
-from scorecard.fitting.selection.overlap import Overlap
+from scorecard.fitting.selection.shortlist import Shortlist
 
 _IDLE_BELOW = 0.5
 
@@ -18,23 +16,15 @@ Failures = Iterator[tuple[str, Fate]]
 
 
 class Checks:
-    """`model` is in order of priority: of two that conflict, the later goes."""
+    """The formula is in order of priority: of two variables that conflict, the later goes."""
 
-    def __init__(
-        self,
-        model: Sequence[Terms],
-        expansion: Expansion,
-        sample: CodedSample,
-        recipe: Recipe,
-        candidates: int,
-    ) -> None:
-        self.candidates = candidates
-        self.model = {terms.name: terms for terms in model}
+    def __init__(self, formula: Formula, expansion: Expansion, shortlist: Shortlist) -> None:
+        self.terms = {terms.name: terms for terms in formula}
         self.expansion = expansion
-        self.sample = sample
-        self.recipe = recipe
-        self.subset = expansion.subset(self.model)
-        self.overlap = Overlap.of(expansion)
+        self.candidates = len(shortlist.offered)
+        self.sample = shortlist.sample
+        self.recipe = shortlist.survey.recipe
+        self.subset = expansion.subset(self.terms)
         self._p_values: dict[str, float] = {}
 
     @property
@@ -79,8 +69,8 @@ class Checks:
             yield name, fate
 
     def _correlated(self) -> Failures:
-        names = [name for name in self.kept if self.model[name].has_one_effect]
-        correlation = np.tril(np.abs(self.overlap.among(names)), -1)
+        names = [name for name in self.kept if self.terms[name].has_one_effect]
+        correlation = np.tril(self.expansion.correlations(names), -1)
         for index, name in enumerate(names):
             closest = correlation[index].max()
             if closest > self.recipe.max_correlation and name not in self.recipe.keep:
@@ -91,24 +81,22 @@ class Checks:
         return ((name, COLLINEAR) for name in self._droppable() if not len(self.subset.terms[name]))
 
     def _wrong_signed(self) -> Failures:
-        while names := [name for name in self._droppable() if self.model[name].sign]:
+        while names := [name for name in self._droppable() if self.terms[name].sign]:
             terms = [self.expansion.spans[name].start for name in names]
             error = np.sqrt(np.maximum(np.diag(self.subset.inverse)[terms], 1e-300))
-            z = self.subset.coef[terms] / error * [self.model[name].sign for name in names]
+            z = self.subset.coef[terms] / error * [self.terms[name].sign for name in names]
             if z.min() >= 0:
                 return
             yield names[z.argmin()], WRONG_SIGN
 
     def _net_of_parameters(self, cost: float) -> Callable[[str], float]:
-        return lambda name: self._chi_square(name) - cost * self.model[name].parameters
+        return lambda name: self._chi_square(name) - cost * self.terms[name].parameters
 
     def _useless(self) -> Failures:
         select = self.recipe.select
         if select == "p_value":
-            for name, negated in self.subset.weakest_first(
-                self._droppable(), lambda name: -self.p_value(name)
-            ):
-                if -negated <= self.p_limit:
+            for name, _ in self.subset.weakest_first(self._droppable(), lambda name: -self.p_value(name)):
+                if self.p_value(name) <= self.p_limit:
                     return
                 yield name, NOISE
         elif select != "none":
@@ -122,8 +110,8 @@ class Checks:
             yield from self._below_zero(lambda name: self._chi_square(name) - _IDLE_BELOW, NO_GAIN)
 
     def _inflated(self) -> Failures:
-        while names := [name for name in self._droppable() if self.model[name].has_one_effect]:
-            factors = self.overlap.inflation(self.kept)
+        while names := [name for name in self._droppable() if self.terms[name].has_one_effect]:
+            factors = self.expansion.inflation(self.kept)
             inflated = [name for name in names if factors.get(name, 1) > self.recipe.max_vif]
             if not inflated:
                 return

@@ -6,7 +6,7 @@ least-squares fit to z, and a variable's Rao score test is that of adding its pr
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,19 +14,20 @@ from scipy.special import chdtrc
 
 from scorecard.blocks.arrays import Floats, spans
 from scorecard.blocks.clusters import cluster_sums
+from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
-from scorecard.fitting.models.terms import Terms, design_of, positions
+from scorecard.fitting.models.terms import Formula, design_of
 from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.rows.design import Design, term_spans
 from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.selection.subset import Subset
 from scorecard.fitting.variables.classes import Classes
-from scorecard.fitting.variables.probes import tamed
+from scorecard.logistic.algebra import equilibrated, independent_terms, inverse
 from scorecard.logistic.factors import FactorBatch
 from scorecard.logistic.loss import RowLosses, row_losses, sigmoid
 
 _CACHED_CELLS = 1 << 18
 _SINGLE_PRECISION_CELLS = 3_000_000
+_SKEW_ALLOWED = 0.5
 
 
 class Products(NamedTuple):
@@ -39,7 +40,7 @@ class Products(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """`pull` is X'Wz and `probe_pull` is B'Wz. `squares` is X'X under the rows' own weights.
+    """`pull` is X'Wz and `probe_pull` is B'Wz. `correlation` is the terms', under the rows' own weights.
 
     `noise` has the pulls' covariances, which differ from `information` under weights or customers.
     """
@@ -49,10 +50,24 @@ class Expansion:
     noise: Products
     pull: Floats
     probe_pull: dict[str, Floats]
-    squares: Floats
+    correlation: Floats
 
     def subset(self, names: Iterable[str]) -> Subset:
         return Subset(self.information.terms, self.pull, self.spans, names)
+
+    def correlations(self, names: Sequence[str]) -> Floats:
+        """In size. A variable with several terms is represented by its first."""
+        first = np.array([self.spans[name].start for name in names], dtype=np.intp)
+        return np.abs(self.correlation[np.ix_(first, first)])
+
+    def inflation(self, names: Sequence[str]) -> dict[str, float]:
+        """The variance inflation factors of the variables that are no exact combination of earlier ones."""
+        is_present = np.zeros(len(self.correlation), dtype=bool)
+        for name in names:
+            is_present[self.spans[name]] = True
+        present = self.correlation * np.outer(is_present, is_present)
+        factors = np.diag(inverse(present, independent_terms(present))).tolist()
+        return {name: factor for name in names if (factor := factors[self.spans[name].start])}
 
     def p_value(self, subset: Subset, name: str) -> float:
         """The score test of adding the variable's probe, or else its own terms, to the others."""
@@ -83,109 +98,102 @@ def _chi_square_test(score: Floats, variance: Floats, scale: Floats) -> float:
     return float(chdtrc(len(scores), scores @ (scores / sizes[tested]))) if len(scores) else 1.0
 
 
-def _score_noise(log_odds: Floats, terms: RowLosses, outcome: Outcome, typical: Floats) -> Floats:
+def _score_noise(log_odds: Floats, losses: RowLosses, outcome: Outcome, totals: Tally) -> Floats:
     """Each row's share of the score's variance under sampling weights: the mean of two unbiased estimates.
 
     One is the observed w²(y − p)². The other is its expectation, had the row been good or bad and weighted
     as such rows typically are. In a small class they err in opposite directions.
     """
-    assert outcome.sampling is not None
+    good_weight, bad_weight = (totals.square_pairs / totals.weight_pairs).ravel()
     probability = sigmoid(log_odds)
-    relative_weight = outcome.sampling / np.where(outcome.bad, typical[1], typical[0])
-    expected = terms.variance * relative_weight * ((1 - probability) * typical[1] + probability * typical[0])
-    observed = terms.residual**2 / (1 if outcome.frequency is None else outcome.frequency)
+    relative_weight = outcome.sampling / np.where(outcome.bad, bad_weight, good_weight)
+    expected = (
+        losses.variance * relative_weight * ((1 - probability) * bad_weight + probability * good_weight)
+    )
+    observed = losses.residual**2 / (1 if outcome.frequency is None else outcome.frequency)
     return np.asarray((expected + observed) / 2)
 
 
-@dataclass(frozen=True, eq=False)
-class _Pass:
-    """What one pass over the rows needs."""
-
-    design: Design
-    coef: Floats
-    classes: Design
-    probes: dict[str, Floats]
-    typical_weight: Floats
-    precision: type
-
-    def sums(self, block: Coded) -> dict[str, Any]:
-        outcome = block.outcome
-        batch, classes = self.design.batch(block), self.classes.batch(block)
-        log_odds = batch.log_odds(self.coef)
-        terms = row_losses(log_odds, outcome)
-        sums: dict[str, Any] = {
-            "score": batch.project(-terms.residual),
-            "squares": batch.gram(np.ones(len(outcome)) if outcome.weight is None else outcome.weight),
-            "information": self._by_class(batch, classes, terms.variance, -terms.residual),
-        }
-        if outcome.customer is not None:
-            sums["customers"] = self._by_customer(block, batch.with_intercept(), terms.residual)
-        elif outcome.sampling is not None:
-            noise = _score_noise(log_odds, terms, outcome, self.typical_weight)
-            sums["noise"] = self._by_class(batch, classes, noise, noise)
-        return sums
-
-    def _by_class(
-        self, batch: FactorBatch, classes: FactorBatch, weights: Floats, last: Floats
-    ) -> tuple[Floats, Floats]:
-        """X'WX, and per class the sums of WX and of one more column."""
-        weighted: Floats = np.empty((len(weights), batch.terms + 1), self.precision)
-        for rows in spans(len(weights), _CACHED_CELLS // batch.terms + 1):
-            part = batch.with_intercept(rows, self.precision)
-            np.multiply(part, weights[rows, None].astype(self.precision), out=weighted[rows, :-1])
-        weighted[:, -1] = last
-        return batch.gram(weights), classes.cross(weighted)
-
-    def _by_customer(self, block: Coded, x: Floats, residual: Floats) -> tuple[Any, ...]:
-        """The `Products` of customers' summed scores."""
-        assert block.outcome.customer is not None
-        summing = cluster_sums(block.outcome.customer, sparse.diags_array(residual))
-        scores = summing @ x
-        cross, own = {}, {}
-        for name, probe in self.probes.items():
-            probe_scores = summing @ probe[block.columns[Key(name)]]
-            cross[name] = scores.T @ probe_scores
-            own[name] = probe_scores.T @ probe_scores
-        return scores.T @ scores, cross, own
+def _by_class(
+    batch: FactorBatch, classes: FactorBatch, weights: Floats, last: Floats, precision: type
+) -> Floats:
+    """Per class, the sums of WX and of one more column."""
+    weighted: Floats = np.empty((len(weights), batch.terms + 1), precision)
+    for rows in spans(len(weights), _CACHED_CELLS // batch.terms + 1):
+        part = batch.with_intercept(rows, precision)
+        np.multiply(part, weights[rows, None].astype(precision), out=weighted[rows, :-1])
+    weighted[:, -1] = last
+    return classes.cross(weighted)
 
 
-def expand(sample: CodedSample, model: Sequence[Terms], coef: Floats, probed: Sequence[Classes]) -> Expansion:
+def _by_customer(block: Coded, probes: dict[str, Floats], x: Floats, residual: Floats) -> Products:
+    """The products of customers' summed scores."""
+    summing = cluster_sums(block.outcome.customer, sparse.diags_array(residual))
+    scores = summing @ x
+    cross, own = {}, {}
+    for name, probe in probes.items():
+        probe_scores = summing @ probe[block.columns[Key(name)]]
+        cross[name] = scores.T @ probe_scores
+        own[name] = probe_scores.T @ probe_scores
+    return Products(scores.T @ scores, cross, own)
+
+
+def _tamed(excess: Floats, variance: Floats) -> Floats:
+    """Each class's excess bads, held to about its deviance residual.
+
+    In a class that expects next to no bads, one bad loan is many standard errors, yet proves little.
+    """
+    size = np.abs(excess)
+    variance = np.maximum(variance, 1e-300)
+    deviance = 2 * ((variance + size) * np.log1p(size / variance) - size)
+    limit = np.sqrt(variance) * (np.sqrt(np.maximum(deviance, 0)) + _SKEW_ALLOWED)
+    return np.asarray(np.clip(excess, -limit, limit))
+
+
+def expand(sample: CodedSample, formula: Formula, coef: Floats, probed: Sequence[Classes]) -> Expansion:
     """One pass over the rows."""
-    totals = sample.totals
+    design, indicators = design_of(formula, sample.rows), sample.indicators(probed)
+    class_spans = indicators.spans
     probes = {classes.name: classes.probe for classes in probed}
-    class_spans = dict(zip(probes, term_spans(list(map(len, probed)))))
+    totals, design_effect = sample.totals, sample.design_effect
     # Single precision halves the largest cost of a large fit. It touches the p-values' fifth digit only.
     precision = np.float32 if sample.rows * len(probed) > _SINGLE_PRECISION_CELLS else np.float64
-    typical_weight = (totals.square_pairs / totals.weight_pairs).ravel()
-    design = design_of(model, sample.rows)
-    sums = sample.blocks.total(
-        _Pass(design, coef, sample.indicators(probed), probes, typical_weight, precision).sums
-    )
 
     def products(gram: Floats, by_class: Floats) -> Products:
         cross = {name: by_class[class_spans[name], :-1].T @ probe for name, probe in probes.items()}
         own = {name: probe.T * by_class[class_spans[name], 0] @ probe for name, probe in probes.items()}
         return Products(gram, cross, own)
 
-    information = noise = products(*sums["information"])
-    if "noise" in sums:
-        noise = products(*sums["noise"])
-    elif "customers" in sums:
-        noise = Products(*sums["customers"])
-    _, by_class = sums["information"]
+    def sums(block: Coded) -> tuple[Floats, Floats, Floats, Floats, Products | None]:
+        outcome, batch, classes = block.outcome, design.batch(block), indicators.batch(block)
+        log_odds = batch.log_odds(coef)
+        losses = row_losses(log_odds, outcome)
+        noise = None
+        if outcome.customer is not None:
+            noise = _by_customer(block, probes, batch.with_intercept(), losses.residual)
+        elif outcome.sampling is not None:
+            weights = _score_noise(log_odds, losses, outcome, totals)
+            noise = products(batch.gram(weights), _by_class(batch, classes, weights, weights, precision))
+        excess = -losses.residual
+        by_class = _by_class(batch, classes, losses.variance, excess, precision)
+        squares, hessian = batch.gram(outcome.row_weights), batch.gram(losses.variance)
+        return batch.project(excess), squares, hessian, by_class, noise
+
+    score, squares, hessian, by_class, noise = sample.blocks.total(sums)
+    information = products(hessian, by_class)
     weight, excess = by_class[:, 0], by_class[:, -1]
     class_pull = by_class[:, :-1] @ coef + excess
-    unproven = excess - sample.design_effect * tamed(
-        excess / sample.design_effect, weight / sample.design_effect
-    )
+    unproven = excess - design_effect * _tamed(excess / design_effect, weight / design_effect)
     for span in class_spans.values():
         # What one class gives up is spread over all, or the intercept would hand it back.
         class_pull[span] -= unproven[span] - weight[span] * unproven[span].sum() / weight[0]
+    moments = squares / squares[0, 0]
+    correlation, _ = equilibrated(moments - np.outer(moments[0], moments[0]))
     return Expansion(
-        spans=positions(model),
+        spans=design.spans,
         information=information,
-        noise=noise,
-        pull=information.terms @ coef + sums["score"],
+        noise=noise or information,
+        pull=hessian @ coef + score,
         probe_pull={name: class_pull[class_spans[name]] @ probe for name, probe in probes.items()},
-        squares=sums["squares"],
+        correlation=correlation,
     )

@@ -1,15 +1,17 @@
-"""Screens that need the codes or a variable's own bins: duplicates and low information value."""
+"""The candidates that a model is offered: those that are no duplicates, and have enough information value."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from scorecard.blocks.arrays import Integers
-from scorecard.card.recipe import Recipe
 from scorecard.fitting.fates import Fate
 from scorecard.fitting.rows.coding import Coded, Key
 from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.smooth.model import Smooth
+from scorecard.fitting.survey.surveyor import Survey
 from scorecard.fitting.variables.variable import Variable
 
 _MOST_COMPARED = 8
@@ -20,7 +22,7 @@ def _differences(pairs: list[tuple[str, str]], block: Coded) -> Integers:
     return np.array([np.count_nonzero(codes[Key(first)] != codes[Key(second)]) for first, second in pairs])
 
 
-def _duplicates(variables: Mapping[str, Variable], sample: CodedSample) -> dict[str, str]:
+def _duplicates(variables: dict[str, Variable], sample: CodedSample) -> dict[str, str]:
     """Each copy with its original: a variable with equal counts per value, and equal codes in every row."""
     alike: dict[bytes, list[str]] = {}
     for name, variable in variables.items():
@@ -37,17 +39,30 @@ def _duplicates(variables: Mapping[str, Variable], sample: CodedSample) -> dict[
     return dict(reversed([pair for pair, count in zip(suspects, differences) if not count]))
 
 
-def shortlist(variables: Mapping[str, Variable], sample: CodedSample, recipe: Recipe) -> dict[str, Fate]:
-    """Fates of the variables that go no further. Earlier variables take priority."""
-    originals = _duplicates(variables, sample)
-    dropped = {}
-    for name, variable in variables.items():
-        if name in recipe.keep:
-            continue
-        if name in originals:
-            dropped[name] = Fate("duplicate", f"a duplicate of {originals[name]!r}")
-        elif variable.is_manual and not variable.varies:
-            dropped[name] = Fate("one_bin", "a single bin: the manual bins put every row together")
-        elif variable.iv < recipe.min_iv:
-            dropped[name] = Fate("iv", f"its IV, {variable.iv:.4f}, is below min_iv={recipe.min_iv:g}")
-    return dropped
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """`variables` has every usable candidate in order of priority, with its manual bins or its own."""
+
+    survey: Survey
+    sample: CodedSample
+    variables: dict[str, Variable]
+    fit_smooth: Callable[["Shortlist"], Smooth]
+
+    @cached_property
+    def screened_out(self) -> dict[str, Fate]:
+        recipe, originals = self.survey.recipe, _duplicates(self.variables, self.sample)
+        dropped = {}
+        for name, variable in self.variables.items():
+            if name in recipe.keep:
+                continue
+            if name in originals:
+                dropped[name] = Fate("duplicate", f"a duplicate of {originals[name]!r}")
+            elif variable.is_manual and not variable.varies:
+                dropped[name] = Fate("one_bin", "a single bin: the manual bins put every row together")
+            elif variable.iv < recipe.min_iv:
+                dropped[name] = Fate("iv", f"its IV, {variable.iv:.4f}, is below min_iv={recipe.min_iv:g}")
+        return dropped
+
+    @cached_property
+    def offered(self) -> dict[str, Variable]:
+        return {name: variable for name, variable in self.variables.items() if name not in self.screened_out}

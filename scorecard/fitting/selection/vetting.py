@@ -1,35 +1,78 @@
 """Rounds in which a model proposes variables and the checks strike some out, until none fails."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
-from scorecard.fitting.fates import NOISE, Fate
+from scorecard.card.record import Candidate, Step
+from scorecard.fitting.fates import KEPT, NO_GAIN, NOISE, SELECTED, Fate
 from scorecard.fitting.models.base import Model
-from scorecard.fitting.models.terms import Terms, positions
+from scorecard.fitting.models.terms import Formula, Terms, by_variable
 from scorecard.fitting.selection.checks import Checks
 from scorecard.fitting.selection.expansion import expand
-from scorecard.fitting.variables.classes import Classes
+from scorecard.fitting.variables.variable import Variable
 
 _LARGE_EFFECT = 1.5
 _CLEARLY_SIGNIFICANT = 1e-6
+_OVERLAP = 0.4
+_MOST_OVERLAPS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Vetted:
-    """`checks` were passed by `model`. There is a p-value for every candidate."""
+    """`checks` were passed by the model's `proposal`. There is a p-value for every candidate."""
 
-    model: list[Terms]
+    model: Model
+    proposal: Formula
     checks: Checks
     struck_out: dict[str, Fate]
     p_values: dict[str, float]
 
+    def _fate(self, name: str) -> Fate:
+        model = self.model
+        if name in self.checks.kept:
+            if overridden := model.shortlist.survey.overridden.get(name):
+                return Fate(overridden.rule, f"kept on request, although {overridden.reason}")
+            return KEPT if name in model.recipe.keep else SELECTED
+        fate = model.shortlist.screened_out.get(name) or self.struck_out.get(name) or model.passed_over(name)
+        if fate not in (NOISE, NO_GAIN):
+            return fate
+        # The reason must agree with the p-value beside the final card, which is the one that is printed.
+        return NOISE if self.p_values[name] > self.checks.p_limit else NO_GAIN
 
-def vet(model: Model, candidates: Sequence[Classes]) -> Vetted:
+    def candidates(self, in_card: dict[str, Variable]) -> list[Candidate]:
+        """What the card records of each column. The IV is that of its bins in the card, if it has any."""
+        kept, shortlist = self.checks.kept, self.model.shortlist
+        inflation = self.checks.expansion.inflation(kept)
+        correlations = self.checks.expansion.correlations(kept) * (1 - np.eye(len(kept)))
+        overlaps = {
+            name: tuple(kept[other] for other in np.argsort(-row)[:_MOST_OVERLAPS] if row[other] >= _OVERLAP)
+            for name, row in zip(kept, correlations)
+        }
+        binned = {name: variable for name, variable in in_card.items() if not variable.slope}
+        records = [Candidate(name, *fate) for name, fate in shortlist.survey.unusable.items()]
+        return records + [
+            Candidate(
+                name,
+                *self._fate(name),
+                iv=variable.iv,
+                p_value=self.p_values[name],
+                vif=inflation.get(name),
+                overlaps=overlaps.get(name, ()),
+            )
+            for name, variable in (shortlist.variables | binned).items()
+        ]
+
+    def steps(self) -> tuple[Step, ...]:
+        design_effect = self.model.sample.design_effect
+        return tuple(Step(name, gain / design_effect) for name, gain in self.checks.subset.forward_path())
+
+
+def vet(model: Model) -> Vetted:
     """A slope in or once in the model is tested by its own terms, and anything else by its probe."""
-    sample, recipe = model.work.sample, model.work.recipe
+    recipe = model.recipe
+    candidates = [variable.classes for variable in model.shortlist.variables.values()]
     struck_out: dict[str, Fate] = {}
     barred: set[str] = set()
     p_values: dict[str, float] = {}
@@ -38,9 +81,7 @@ def vet(model: Model, candidates: Sequence[Classes]) -> Vetted:
         slopes = {terms.name for terms in proposal if terms.variable.slope}
         probed = [each for each in candidates if each.name not in slopes and each.name not in p_values]
         coef = model.rough_coef(proposal)
-        checks = Checks(
-            proposal, expand(sample, proposal, coef, probed), sample, recipe, len(model.work.offered)
-        )
+        checks = Checks(proposal, expand(model.sample, proposal, coef, probed), model.shortlist)
         entry_limit = checks.p_limit
         for name, fate in checks.failures():
             struck_out[name] = fate
@@ -49,7 +90,7 @@ def vet(model: Model, candidates: Sequence[Classes]) -> Vetted:
         if len(checks.kept) < len(proposal):
             # Offering the vacant places to one insignificant variable after another would let luck fill them.
             if recipe.select == "p_value":
-                waiting = model.reserves - checks.model.keys() - struck_out.keys() - barred
+                waiting = model.reserves - checks.terms.keys() - struck_out.keys() - barred
                 barred |= {name for name in waiting if checks.p_value(name) > entry_limit}
             continue
         retested = _retested(model, proposal, coef, checks)
@@ -61,31 +102,30 @@ def vet(model: Model, candidates: Sequence[Classes]) -> Vetted:
     for each in candidates:
         if each.name not in p_values:
             p_values[each.name] = checks.p_value(each.name)
-    return Vetted(proposal, checks, struck_out, p_values)
+    return Vetted(model, proposal, checks, struck_out, p_values)
 
 
-def _retested(model: Model, proposal: list[Terms], coef: Floats, checks: Checks) -> dict[str, float]:
+def _retested(model: Model, proposal: Formula, coef: Floats, checks: Checks) -> dict[str, float]:
     """P-values from refits without the variable, where a test from inside the model cannot be trusted.
 
     Near separation it loses its power, and robust errors shrink with the very effect that is being tested.
     """
     p_values = {}
-    for terms, span in zip(proposal, positions(proposal).values()):
-        is_doubtful = model.work.sample.is_robust or _reach(terms, coef[span]) > _LARGE_EFFECT
+    for terms, own in by_variable(proposal, coef):
+        is_doubtful = model.sample.is_robust or _reach(terms, own) > _LARGE_EFFECT
         if is_doubtful and checks.p_value(terms.name) > _CLEARLY_SIGNIFICANT:
             p_values[terms.name] = _p_value_from_outside(model, proposal, terms)
     return p_values
 
 
 def _reach(terms: Terms, coef: Floats) -> float:
-    span = terms.variable.slope
-    sloped = abs(coef[0]) * (span.highest - span.lowest) / 4 if span else 0
+    sloped = abs(coef[0]) * terms.variable.slope.reach if terms.variable.slope else 0
     return float(np.ptp(terms.design @ coef) + sloped)
 
 
-def _p_value_from_outside(model: Model, proposal: list[Terms], tested: Terms) -> float:
+def _p_value_from_outside(model: Model, proposal: Formula, tested: Terms) -> float:
     others = [terms for terms in proposal if terms is not tested]
-    coef = np.append(model.work.estimator.roughly(others), np.zeros(len(tested.names)))
+    coef = np.append(model.fit_roughly(others), np.zeros(len(tested.names)))
     probed = [] if tested.variable.slope else [tested.variable.classes]
-    expansion = expand(model.work.sample, [*others, tested], coef, probed)
+    expansion = expand(model.sample, [*others, tested], coef, probed)
     return expansion.p_value(expansion.subset(terms.name for terms in others), tested.name)

@@ -7,7 +7,7 @@ import numpy as np
 
 from scorecard.blocks.arrays import Floats
 from scorecard.fitting.rows.coding import Coded
-from scorecard.fitting.rows.design import Design, term_spans
+from scorecard.fitting.rows.design import Design
 from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.smooth.model import START_VARIANCE, centred, fit_smooth
 from scorecard.fitting.variables.classes import Classes
@@ -43,7 +43,7 @@ def _size(candidates: Sequence[Classes]) -> float:
     return sum(max(1, len(each) / _CLASSES_PER_VARIABLE / 2) for each in candidates)
 
 
-def screened(sample: CodedSample, candidates: Sequence[Classes], most: int) -> list[Classes]:
+def entrants(sample: CodedSample, candidates: Sequence[Classes], most: int) -> list[Classes]:
     """In rounds, so that the near copies of one strong variable do not crowd out all the others."""
     if _size(candidates) <= most:
         return list(candidates)
@@ -55,7 +55,7 @@ def screened(sample: CodedSample, candidates: Sequence[Classes], most: int) -> l
         if chosen:
             effects = fit_smooth(sample, chosen, _STEPS_BETWEEN_ROUNDS).effects
             total = sample.blocks.total(partial(_excess_bads, sample.indicators(chosen), effects, everyone))
-            excess = [total[span] for span in term_spans(list(map(len, candidates)))]
+            excess = [total[span] for span in everyone.spans.values()]
         strength = {each: test.given(part) for each, test, part in zip(candidates, evidence, excess)}
         others = [each for each in candidates if each not in chosen]
         waiting = sorted(others, key=strength.__getitem__, reverse=True)

@@ -47,12 +47,14 @@ def _screened_numbers(
 
     Those held as text keep the spellings in their `counts`, since categories are matched by their text.
     """
-    reading = _screened(numbers)
+    as_numbers = _screened(numbers)
     is_amount = stated.cuts or stated.has_trend or numbers.rule.words or not numbers.is_whole
-    if reading.fate or is_amount or not says_code(stated.name) or numbers.is_ordinary.sum() < 3:
-        return reading
-    texts = pa.array([category_text(number) for number in numbers.histogram.lows.tolist()], pa.large_string())
-    categories = categories_of(replace(stated, order=()), counts or TextCounts(texts, numbers.tally))
+    if as_numbers.fate or is_amount or not says_code(stated.name) or numbers.is_ordinary.sum() < 3:
+        return as_numbers
+    if counts is None:
+        texts = [category_text(number) for number in numbers.histogram.lows.tolist()]
+        counts = TextCounts(pa.array(texts, pa.large_string()), numbers.tally)
+    categories = categories_of(replace(stated, order=()), counts)
     note = "the numbers are taken as categories, going by the name. Cuts in bins= override this."
     return _screened(replace(categories, notes=(note,)))
 

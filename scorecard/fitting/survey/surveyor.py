@@ -1,7 +1,7 @@
 """From the caller's table to each candidate's counted values."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.binning.census import THREADED_ROWS, take_census
+from scorecard.binning.census import THREADED_ROWS, Census, Request, take_census
 from scorecard.binning.values import NumberValues, Values
 from scorecard.blocks.threads import in_threads
 from scorecard.card.recipe import Recipe
@@ -20,14 +20,11 @@ from scorecard.errors import DataError, warn
 from scorecard.fitting import fates
 from scorecard.fitting.fates import Fate
 from scorecard.fitting.naming import candidate_names, with_data_names
-from scorecard.fitting.survey import screens
 from scorecard.fitting.survey.declaration import find_target
 from scorecard.fitting.survey.kinds import Interpretation, interpret
+from scorecard.fitting.survey.screens import screen_protected
 from scorecard.fitting.survey.statement import Statement
 from scorecard.text import joined, shortened
-
-Memo = dict[Any, Any]
-"""What earlier surveys of the same rows have counted and decided."""
 
 _POPULATION = ("target", "bad", "good", "rejected", "exclusions", "customer", "weights", "frequency")
 _BY_TYPE = {"M": fates.DATE, "m": fates.DURATION}
@@ -80,47 +77,90 @@ class Survey:
         return digest.hexdigest()[:16]
 
 
-def survey(rows: Rows, recipe: Recipe, memo: Memo | None = None) -> Survey:
-    """Count and screen the candidates.
+class Surveyor:
+    """Surveys of one table, each of which does again only what its recipe changes.
 
-    With the `memo` of an earlier call on the same rows, only what the recipe changes is done again.
+    What rests on the outcomes is remembered under the options that declare the population.
     """
-    memo = {} if memo is None else memo
-    table = as_table(rows)
-    headers = list(table.columns)
-    recipe = with_data_names(recipe, headers)
-    names = candidate_names(recipe, headers)
-    population = repr([getattr(recipe, option) for option in _POPULATION])
-    if population not in memo:
-        memo[population] = find_target(table, recipe), {}
-    target, counted = memo[population]
 
-    columns = memo.setdefault("columns", {})
-    columns |= columns_of(table, [name for name in names if name not in columns])
-    unusable = _not_counted(recipe, target, headers, {name: columns[name] for name in names})
-    statements = [Statement.of(name, columns[name], recipe) for name in names if name not in unusable]
-    at_hand = {} if is_dask(table) else _levelled(statements, columns, memo, len(table))
-    if at_hand:
-        table = select(table, target.columns)
-    if requests := [stated.request for stated in statements if stated.request not in counted]:
-        wanted = [request.name for request in requests if request.name not in at_hand]
-        blocks = partitions(table, [*wanted, *target.columns])
-        counted |= dict(zip(requests, blocks.total(partial(take_census, target, requests, at_hand=at_hand))))
-    _interpret(statements, counted)
+    def __init__(self, rows: Rows) -> None:
+        self.table = as_table(rows)
+        self._columns: dict[str, Column] = {}
+        self._levelled: dict[Request, Column] = {}
+        self._targets: dict[str, Target] = {}
+        self._censuses: dict[tuple[str, Request], Census] = {}
+        self._interpretations: dict[tuple[str, Statement], Interpretation] = {}
+        self._values: dict[tuple[str, Hashable], Values] = {}
 
-    values, overridden = {}, {}
-    for stated in statements:
-        found, fate = counted[stated]
-        if fate and not stated.kept:
-            unusable[stated.name] = fate
-            continue
-        values[stated.name] = found
-        if fate := fate or screens.screen_protected(stated.name, recipe.protected):
-            overridden[stated.name] = fate
-    if all(unusable.get(name) in (fates.EMPTY, fates.CONSTANT) for name in names):
-        causes = "; ".join(f"{name!r} is {unusable[name].reason}" for name in names[:5])
-        raise DataError(f"No column can be a predictor: {causes}. Add others, or override with keep=.")
-    return Survey(_with_needed_codes(recipe, values), target, table, at_hand, values, unusable, overridden)
+    def survey(self, recipe: Recipe) -> Survey:
+        """Count and screen the candidates."""
+        headers = list(self.table.columns)
+        recipe = with_data_names(recipe, headers)
+        names = candidate_names(recipe, headers)
+        population = repr([getattr(recipe, option) for option in _POPULATION])
+        if population not in self._targets:
+            self._targets[population] = find_target(self.table, recipe)
+        target = self._targets[population]
+
+        self._columns |= columns_of(self.table, [name for name in names if name not in self._columns])
+        unusable = _not_counted(recipe, target, headers, {name: self._columns[name] for name in names})
+        statements = [
+            Statement.of(name, self._columns[name], recipe) for name in names if name not in unusable
+        ]
+        at_hand = {} if is_dask(self.table) else self._at_hand(statements)
+        table = select(self.table, target.columns) if at_hand else self.table
+        if requests := [
+            each.request for each in statements if (population, each.request) not in self._censuses
+        ]:
+            blocks = partitions(table, [*(each.name for each in requests if not at_hand), *target.columns])
+            censuses = blocks.total(partial(take_census, target, requests, at_hand=at_hand))
+            self._censuses |= {(population, request): census for request, census in zip(requests, censuses)}
+        self._interpret(population, statements)
+
+        values, overridden = {}, {}
+        for stated in statements:
+            found, fate = self._interpretations[population, stated]
+            if fate and not stated.kept:
+                unusable[stated.name] = fate
+            elif found:
+                # Values that come out as before stay the same object, so that work on them can be reused.
+                values[stated.name] = self._values.setdefault((population, _identity(found)), found)
+                if fate := fate or screen_protected(stated.name, recipe.protected):
+                    overridden[stated.name] = fate
+        if all(unusable.get(name) in (fates.EMPTY, fates.CONSTANT) for name in names):
+            causes = "; ".join(f"{name!r} is {unusable[name].reason}" for name in names[:5])
+            raise DataError(f"No column can be a predictor: {causes}. Add others, or override with keep=.")
+        return Survey(
+            _with_needed_codes(recipe, values), target, table, at_hand, values, unusable, overridden
+        )
+
+    def _at_hand(self, statements: list[Statement]) -> dict[str, Column]:
+        """The columns to count, with each text reduced to levels once."""
+        new = [each.request for each in statements if each.is_text and each.request not in self._levelled]
+        is_long = len(self.table) > THREADED_ROWS
+        levelled = in_threads(lambda each: with_levels(self._columns[each.name], each.decimal), new, is_long)
+        self._levelled |= zip(new, levelled)
+        return {each.name: self._levelled.get(each.request, self._columns[each.name]) for each in statements}
+
+    def _interpret(self, population: str, statements: list[Statement]) -> None:
+        """Every faulty column is named in one error, so that one round of corrections is enough."""
+        faults = []
+        for stated in statements:
+            if (population, stated) in self._interpretations:
+                continue
+            try:
+                found = interpret(stated, self._censuses[population, stated.request])
+            except DataError as fault:
+                faults.append(str(fault))
+                continue
+            self._interpretations[population, stated] = found
+            if found.fate and found.fate.rule == "leak":
+                action = "It is kept, as asked." if stated.kept else "It is left out; keep= overrides that."
+                warn(f"Variable {stated.name!r} is a {found.fate.reason}. {action}")
+        if len(faults) > 1:
+            raise DataError("\n- ".join([f"{len(faults)} columns cannot be used as they are:", *faults]))
+        if faults:
+            raise DataError(faults[0])
 
 
 def _not_counted(
@@ -131,46 +171,9 @@ def _not_counted(
     for name in sorted(set(map(str, headers)) - {*target.role_columns, *recipe.keep}):
         if name not in candidates:
             ruled_out[name] = fates.EXCLUDED if name in recipe.exclude else fates.NOT_OFFERED
-        elif fate := screens.screen_protected(name, recipe.protected) or _BY_TYPE.get(
-            candidates[name].dtype.kind
-        ):
+        elif fate := screen_protected(name, recipe.protected) or _BY_TYPE.get(candidates[name].dtype.kind):
             ruled_out[name] = fate
     return ruled_out
-
-
-def _levelled(
-    statements: list[Statement], columns: dict[str, Column], memo: Memo, rows: int
-) -> dict[str, Column]:
-    """The columns to count, with each text reduced to levels once."""
-    keys = {stated.name: (stated.name, stated.decimal or ".") for stated in statements if stated.is_text}
-    levelled = memo.setdefault("levels", {})
-    new = [key for key in keys.values() if key not in levelled]
-    encoded = in_threads(lambda key: with_levels(columns[key[0]], key[1]), new, rows > THREADED_ROWS)
-    levelled |= dict(zip(new, encoded))
-    numbers = {stated.name: columns[stated.name] for stated in statements}
-    return numbers | {name: levelled[key] for name, key in keys.items()}
-
-
-def _interpret(statements: list[Statement], counted: Memo) -> None:
-    """Every faulty column is named in one error, so that one round of corrections is enough."""
-    faults = []
-    for stated in statements:
-        if stated in counted:
-            continue
-        try:
-            values, fate = interpret(stated, counted[stated.request])
-        except DataError as fault:
-            faults.append(str(fault))
-            continue
-        # Values that come out as before stay the same object, so that work on them can be reused.
-        counted[stated] = Interpretation(values and counted.setdefault(_identity(values), values), fate)
-        if fate and fate.rule == "leak":
-            action = "It is kept, as asked." if stated.kept else "It is left out; keep= overrides that."
-            warn(f"Variable {stated.name!r} is a {fate.reason}. {action}")
-    if len(faults) > 1:
-        raise DataError("\n- ".join([f"{len(faults)} columns cannot be used as they are:", *faults]))
-    if faults:
-        raise DataError(faults[0])
 
 
 def _identity(values: Values) -> tuple[object, ...]:

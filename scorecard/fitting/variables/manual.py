@@ -1,7 +1,6 @@
 """Bins that the analyst has set, which are kept exactly."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from itertools import compress
 
@@ -61,21 +60,14 @@ def _tallies(sizes: dict[str, int], block: Coded) -> dict[str, Tally]:
     return {name: block.outcome.tally(block.columns[Key(name, "bins")], size) for name, size in sizes.items()}
 
 
-def manual_variables(
-    pairs: Sequence[tuple[Classes, Binning]], sample: CodedSample, recipe: Recipe
-) -> dict[str, Variable]:
-    if not pairs:
-        return {}
-    tallies = sample.blocks.total(
-        partial(_tallies, {binning.name: len(binning.bins) for _, binning in pairs})
-    )
-    variables = {}
-    for classes, binning in pairs:
-        tally = tallies[binning.name]
-        binning = _reviewed(binning, tally, recipe)
-        variables[binning.name] = Variable(
-            classes, binning, classes.bin_of_class(binning), tally, is_manual=True
-        )
+def manual_variables(manual: dict[Classes, Binning], sample: CodedSample, recipe: Recipe) -> list[Variable]:
+    sizes = {binning.name: len(binning.bins) for binning in manual.values()}
+    tallies = sample.blocks.total(partial(_tallies, sizes)) if manual else {}
+    variables = []
+    for classes, binning in manual.items():
+        tally = tallies[classes.name]
+        reviewed = _reviewed(binning, tally, recipe)
+        variables.append(Variable(classes, reviewed, classes.bin_of_class(binning), tally, is_manual=True))
     return variables
 
 

@@ -12,7 +12,6 @@ from scorecard.fitting.variables.bases import normal_scores
 
 _MOST_POOLS = 60
 _EXPECTED_PER_POOL = 5.0
-_SKEW_ALLOWED = 0.5
 
 
 def _pools(rows: Floats, least: float) -> Integers:
@@ -45,15 +44,3 @@ def probe_of(tally: Tally, ordinary: int, apart: Integers, has_order: bool) -> F
     probe[:ordinary, : shared.shape[1]] = shared
     probe[apart, shared.shape[1] + np.arange(len(apart))] = 1
     return probe
-
-
-def tamed(excess: Floats, variance: Floats) -> Floats:
-    """Each class's excess bads, held to about its deviance residual.
-
-    In a class that expects next to no bads, one bad loan is many standard errors, yet proves little.
-    """
-    size = np.abs(excess)
-    variance = np.maximum(variance, 1e-300)
-    deviance = 2 * ((variance + size) * np.log1p(size / variance) - size)
-    limit = np.sqrt(variance) * (np.sqrt(np.maximum(deviance, 0)) + _SKEW_ALLOWED)
-    return np.asarray(np.clip(excess, -limit, limit))
