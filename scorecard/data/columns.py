@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from scorecard.blocks.arrays import Floats, Integers, Numbers
 from scorecard.data.categories import category_text
-from scorecard.data.numbers import NumberRule, parse_number, parse_numbers
+from scorecard.data.numbers import NumberRule, parse_number, parse_numbers, symbols_in
 from scorecard.errors import DataError
 
 Column = Any
@@ -117,10 +117,17 @@ def numbers_of(column: Column, rule: NumberRule) -> Numbers:
     texts = levels.texts(rule.decimal)
     values, invalid = parse_numbers(texts, rule)
     if invalid.any() and len(rows := np.flatnonzero(invalid[levels.codes])):
-        where = f" in row {column.index[rows[0]]}" + (
-            f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
-        )
-        raise _not_a_number(column.name, texts[levels.codes[rows[0]]].as_py(), rule, where)
+        more = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
+        text = texts[levels.codes[rows[0]]].as_py()
+        raise _not_a_number(column.name, text, rule, f" in row {column.index[rows[0]]}{more}")
+    if not rule.foreign_symbols and len(symbols_in(texts)) > 1:
+        held = np.unique(levels.codes)
+        is_word = np.isin(values[held], list(rule.stand_ins.values()))
+        if len(kinds := list(symbols_in(texts.take(held[~is_word])).values())) > 1:
+            raise DataError(
+                f"Column {column.name!r} mixes {kinds[0]!r} with {kinds[1]!r}, which are on different scales. "
+                "Convert them to one unit first."
+            )
     return values[levels.codes]
 
 
@@ -137,8 +144,8 @@ def number_of(name: str, value: object, rule: NumberRule) -> float:
 def _not_a_number(name: object, value: object, rule: NumberRule, where: str) -> DataError:
     if any(symbol in str(value) for symbol in rule.foreign_symbols):
         return DataError(
-            f"Column {name!r} holds {value!r}{where}, but the card was fitted on values in {rule.symbol}. "
-            "Convert it first."
+            f"Column {name!r} holds {value!r}{where}, but the card was fitted on values in "
+            f"{rule.symbol or rule.unit}. Convert it first."
         )
     return DataError(
         f"Column {name!r} holds {value!r}{where}, which is not a number such as 1234{rule.decimal}5. "

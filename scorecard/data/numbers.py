@@ -39,6 +39,15 @@ GAP_MARKERS = (
 )
 CURRENCIES = "$€£¥₹"
 SYMBOLS = CURRENCIES + "%"
+_UNITS_OF_SYMBOL = {
+    "$": "usd aud cad hkd mxn nzd sgd dollar dollars peso pesos",
+    "€": "eur euro euros",
+    "£": "gbp pound pounds",
+    "¥": "jpy cny rmb yen yuan 元 円",
+    "₹": "inr rs rupee rupees",
+    "%": "pct percent",
+}
+_SYMBOL_OF_UNIT = {unit: symbol for symbol, units in _UNITS_OF_SYMBOL.items() for unit in units.split()}
 SIGNS = "+-"
 NEGATIVE = "(?:^|[^e])[-(]"
 
@@ -97,10 +106,11 @@ class NumberRule(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
     symbol: str = ""
     words: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def foreign_symbols(self) -> str:
-        """The symbols that put a number on another scale than the fitted one."""
-        return SYMBOLS.replace(self.symbol, "") if self.symbol else ""
+        """The symbols that put a number on another scale than the fitted one, if that is known."""
+        own = self.symbol or _SYMBOL_OF_UNIT.get(self.unit.lower(), "")
+        return SYMBOLS.replace(own, "") if self.symbol or self.unit else ""
 
     @cached_property
     def stand_ins(self) -> dict[str, float]:
@@ -128,7 +138,7 @@ def parse_numbers(texts: pa.Array, rule: NumberRule) -> tuple[Floats, Flags]:
     tidy = _tidy(texts)
     bare = _without_unit(tidy, rule.unit)
     valid = matches(bare, NUMBER[rule.decimal])
-    if rule.symbol:
+    if rule.foreign_symbols:
         valid &= ~matches(bare, f"[{rule.foreign_symbols}]")
     numbers = np.full(len(texts), np.nan)
     numbers[valid] = _convert(pc.filter(bare, valid), rule.decimal)
@@ -283,19 +293,27 @@ def ambiguous(name: str, text: str) -> DataError:
     )
 
 
+def symbols_in(texts: pa.Array) -> dict[str, str]:
+    """Each currency or percent sign among the texts, with the first text that has it."""
+    marked = pc.filter(texts, matches(texts, f"[{SYMBOLS}]"))
+    holders = {
+        symbol: pc.filter(marked, pc.match_substring(marked, symbol)) for symbol in SYMBOLS if len(marked)
+    }
+    return {symbol: found[0].as_py() for symbol, found in holders.items() if len(found)}
+
+
 def _shared_symbol(name: str, texts: pa.Array, bare: pa.Array, decimal: DecimalMark) -> str:
     """The column's one symbol, if any. `$5` beside `€5`, or `50%` beside `0.5`, is on another scale."""
-    marked = pc.filter(bare, matches(bare, f"[{SYMBOLS}]"))
-    symbols = [symbol for symbol in SYMBOLS if _flags(pc.match_substring(marked, symbol)).any()]
-    kinds = [_flags(pc.match_substring(bare, symbol)) for symbol in symbols]
-    if symbols == ["%"]:
+    symbols = symbols_in(texts)
+    kinds = list(map(repr, symbols.values()))
+    if list(symbols) == ["%"]:
         sizes = np.abs(_convert(bare, decimal))
-        unmarked = ~kinds[0] & (sizes > 0) & np.isfinite(sizes)
+        unmarked = ~matches(bare, "%") & (sizes > 0) & np.isfinite(sizes)
         if unmarked.any() and sizes[unmarked].max() <= 1:
-            kinds.append(unmarked)
+            kinds.append(_first(texts, unmarked))
     if len(kinds) > 1:
         raise DataError(
-            f"Column {name!r} mixes {_first(texts, kinds[0])} with {_first(texts, kinds[1])}, which may be "
-            f"on different scales. Write its numbers one way, {_NOT_A_NUMBER_COLUMN}."
+            f"Column {name!r} mixes {kinds[0]} with {kinds[1]}, which may be on different scales. "
+            f"Write its numbers one way, {_NOT_A_NUMBER_COLUMN}."
         )
     return "".join(symbols)

@@ -63,12 +63,24 @@ def test_whole_numbers_read_as_people_say_them():
     assert fractions.words("years")[:-1] == ["under 1 year", "1 to under 2 years", "2 years or more"]
 
 
-def test_another_currency_is_refused():
-    binning = surveyed([f"£{pounds}" for pounds in range(100)] * 2).values["x"].binning([50])
-    assert binning.assign(pd.Series(["£10", "60"])).tolist() == [0, 1]
+@pytest.mark.parametrize(
+    ("written", "own", "unit"),
+    [("£{}", "£10", "£"), ("{} EUR", "€10", "eur"), ("{} kr", "10 kr", "kr"), ("{} years", "10", "years")],
+)
+def test_another_currency_is_refused(written, own, unit):
+    binning = surveyed([written.format(size) for size in range(100)] * 2).values["x"].binning([50])
+    assert binning.assign(pd.Series([own, "60"])).tolist() == [0, 1]
     for read in binning.index_of, lambda text: binning.assign(pd.Series([text])):
-        with pytest.raises(sc.DataError, match=r"'¥60'.*fitted on values in £"):
+        with pytest.raises(sc.DataError, match=f"'¥60'.*fitted on values in {unit}"):
             read("¥60")
+
+
+def test_plain_numbers_take_any_one_currency_but_no_mixture():
+    binning = surveyed(np.arange(200) % 100).values["x"].binning([50])
+    mixed = pd.Series(["$10", "$60", "£60"], dtype="category")
+    assert binning.assign(mixed[:2]).tolist() == [0, 1]
+    with pytest.raises(sc.DataError, match=r"'x' mixes '\$10' with '£60'"):
+        binning.assign(mixed.rename("x"))
 
 
 def test_odd_columns():
