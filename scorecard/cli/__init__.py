@@ -1,5 +1,5 @@
-"""The command line. Commands import pandas and the other layers when they run, so that help is quick."""
+"""The command line. Modules that need pandas are reached as `cli.inputs` and so on, so that help is quick."""
 
-from scorecard.cli.app import main
+import lazy_loader
 
-__all__ = ["main"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,25 +5,27 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Collection
-from functools import partial
-from inspect import signature
-from typing import NoReturn
+from collections.abc import Callable, Collection
+from dataclasses import is_dataclass
+from functools import partial, wraps
+from inspect import Parameter, Signature, signature
+from typing import Any, NoReturn
 
 import typer
 
+from scorecard import cli
 from scorecard.blocks.allocator import reuse_memory
-from scorecard.cli import building, editing, exporting, histories, reviewing, scoring
-from scorecard.cli.grouped import with_groups
+from scorecard.cli import building, exporting, reviewing, scoring
+from scorecard.cli.options import RENAMED_FLAGS, RecipeOptions
 from scorecard.cli.terminal import plain_warnings, tell, tolerate_any_text
 from scorecard.errors import ScorecardError
 
 COMMANDS = (
     building.demo,
-    histories.vintages,
+    reviewing.vintages,
     building.fit,
     building.bins,
-    editing.edit,
+    building.edit,
     reviewing.sizes,
     reviewing.rejects,
     building.policy,
@@ -36,6 +38,36 @@ COMMANDS = (
 )
 # There a column may be given as -old_pd, which must not be read as short options.
 _COMPARE_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _decoded(value: Any) -> Any:
+    """In an ASCII locale, Python hands over other letters as undecoded bytes. Paths must stay so."""
+    if isinstance(value, str):
+        return value.encode(errors="surrogateescape").decode(errors="replace")
+    return list(map(_decoded, value)) if isinstance(value, list) else value
+
+
+def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer must see it: a parameter that is a group of options is spread into them."""
+    spread: list[Parameter] = []
+    groups: dict[str, tuple[Any, list[Parameter]]] = {}
+    for parameter in signature(command).parameters.values():
+        kind, members = parameter.annotation, [parameter]
+        if kind is RecipeOptions or (isinstance(kind, type) and is_dataclass(kind)):
+            members = cli.recipes.flags() if kind is RecipeOptions else [*signature(kind).parameters.values()]
+            groups[parameter.name] = kind, members
+        spread += [member.replace(kind=Parameter.KEYWORD_ONLY) for member in members]
+
+    @wraps(command)
+    def gathering(**typed: Any) -> None:
+        given = {name: _decoded(value) for name, value in typed.items()}
+        for name, (group, members) in groups.items():
+            given[name] = group(**{member.name: given.pop(member.name) for member in members})
+        command(**given)
+
+    gathering.__signature__ = Signature(spread)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {member.name: member.annotation for member in spread}
+    return gathering
 
 
 def _application(chosen: str) -> tuple[typer.Typer, list[str]]:
@@ -52,16 +84,17 @@ def _application(chosen: str) -> tuple[typer.Typer, list[str]]:
     for command in COMMANDS:
         if command.__name__ == chosen:
             register = app.command(context_settings=_COMPARE_SETTINGS if chosen == "compare" else None)
-            options = list(signature(register(with_groups(command))).parameters)
+            options = list(signature(register(_with_groups(command))).parameters)
         else:
             app.command(command.__name__, help=command.__doc__)(lambda: None)
     return app, options
 
 
-def with_flags(message: str, options: Collection[str]) -> str:
-    """The library's messages name Python's arguments, so say what to type for them."""
-    named = [name for name in options if f" {name}=" in message]
-    hints = [f"{name}= is --{name.replace('_', '-')}" for name in named]
+def _with_flags(message: str, options: Collection[str]) -> str:
+    """The library's message as it is, and then what to type for the arguments of Python that it names."""
+    named = {word.lstrip("(").partition("=")[0] for word in message.split() if "=" in word}
+    flags = {name: RENAMED_FLAGS.get(name, name) for name in options if name in named}
+    hints = [f"{name}= is --{flag.replace('_', '-')}" for name, flag in flags.items()]
     return f"{message} (Here {', '.join(hints)}.)" if hints else message
 
 
@@ -73,7 +106,7 @@ def _unwind(number: int, frame: object) -> NoReturn:
 def run(arguments: list[str]) -> None:
     """Run one command. It always ends with SystemExit."""
     app, options = _application(arguments[0] if arguments else "")
-    hinted = partial(with_flags, options=options)
+    hinted = partial(_with_flags, options=options)
     try:
         with plain_warnings(hinted):
             app(arguments, prog_name="scorecard")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.cli.holdout import NO_HOLDOUT, rows_to_judge
+from scorecard.cli.holdout import rows_to_judge
 from scorecard.cli.inputs import rows_to_review, scoring_parts
 from scorecard.cli.notation import pairs
 from scorecard.cli.options import FileOptions, HoldoutOptions
@@ -49,7 +49,7 @@ def find_applicant(
 ) -> pd.DataFrame:
     """The row that meets every condition. A file of one row needs none."""
     parts = scoring_parts(path, file, card)
-    if holdout != NO_HOLDOUT:
+    if holdout:
         test = rows_to_judge(card, card_file, rows_to_review(path, file, card), holdout)
         held = partitions(test, test.columns[:1]).total(lambda frame: list(frame.index))
         parts = (

@@ -1,11 +1,13 @@
-"""The commands that build a card: demo, fit, policy and bins."""
+"""The commands that build a card: demo, fit, edit, policy and bins."""
 
+import webbrowser
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import scorecard as sc
+from scorecard import cli
 from scorecard.cli.notation import grades_of, rule_of
 from scorecard.cli.options import (
     REPORTS,
@@ -18,20 +20,11 @@ from scorecard.cli.options import (
     RecipeOptions,
     RecordOptions,
     ReviewOptions,
+    card_path,
 )
-from scorecard.cli.outputs import (
-    CARD,
-    HOLDOUT,
-    HOLDOUT_FILE,
-    RECIPE,
-    REVIEW,
-    Saver,
-    announce,
-    is_same,
-    require_apart,
-)
+from scorecard.cli.outputs import CARD, HOLDOUT, HOLDOUT_FILE, RECIPE, REVIEW, Saver, announce, require_apart
 from scorecard.cli.terminal import show, working
-from scorecard.errors import CardFileError, DataError, OptionError, listed, warn
+from scorecard.errors import OptionError
 from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
@@ -52,25 +45,14 @@ _DEMO_LABELS = {
 
 def demo(out: Folder = REPORTS / "demo") -> None:
     """Build and review a card on the bundled loans."""
-    from scorecard.cli.evidence import gini_lines
-    from scorecard.cli.holdout import split
-
     PAGE_FILE.require_own(out / REVIEW)
     with working() as progress:
-        parts = split(sc.demo_data(), HoldoutOptions("0.2"))
-        card = sc.fit(
-            parts.fitting,
-            "Status",
-            "bad",
-            labels=_DEMO_LABELS,
-            changeable=["Amount", "Time"],
-            progress=progress,
-        )
-        results = gini_lines(card, parts.fitting, {"test": parts.test})
+        parts = cli.holdout.split(sc.demo_data(), HoldoutOptions("0.2"))
+        recipe = sc.Recipe(target="Status", bad="bad", labels=_DEMO_LABELS, changeable=["Amount", "Time"])
+        card = sc.fit(parts.fitting, recipe=recipe, progress=progress)
+        results = [parts.description, *cli.evidence.gini_lines(card, parts.fitting, {"test": parts.test})]
         page = sc.report(card, parts.fitting, parts.test, name="Demo scorecard", progress=progress)
-    _deliver(
-        out, card, {out / RECIPE: card.recipe.save, out / REVIEW: page.save}, [parts.description, *results]
-    )
+    _deliver(out, card, {out / RECIPE: card.recipe.save, out / REVIEW: page.save}, results)
     show(f"Open the report in a browser: {(out / REVIEW).expanduser().resolve().as_uri()}")
 
 
@@ -78,10 +60,7 @@ def fit(
     data: DataFile,
     *,
     out: Annotated[
-        Path,
-        Option(
-            help="The folder for card.json, recipe.toml and review.html; or a review.docx in that folder."
-        ),
+        Path, Option(help="The folder for card.json, recipe.toml and review.html; or a review.docx in it.")
     ] = REPORTS,
     options: RecipeOptions,
     holdout: HoldoutOptions,
@@ -93,10 +72,6 @@ def fit(
 ) -> None:
     """Build a card from past loans, and write its review."""
     from scorecard.card.saving import CARD_FILE
-    from scorecard.cli.evidence import gini_lines, held_out_samples, report_options, serious_lines
-    from scorecard.cli.holdout import holdout_saver, split, without_period
-    from scorecard.cli.inputs import importing_meanwhile, rows_to_fit
-    from scorecard.cli.recipes import without_incumbent
 
     folder, page_file = _folder_and_page(out)
     CARD_FILE.require_own(folder / CARD)
@@ -105,25 +80,85 @@ def fit(
     for path in folder / CARD, folder / RECIPE, folder / HOLDOUT, page_file:
         require_apart(path, [data, record.templates, *(review.test or [])])
     with working() as progress:
-        with importing_meanwhile(data, _FOR_FIT if no_report else _FOR_REVIEW):
-            rows, recipe = rows_to_fit(data, file, options)
-        parts = split(rows, holdout, recipe.customer)
-        recipe = without_incumbent(without_period(recipe, parts), review.incumbent)
-        in_place = _is_recipe_in_place(options.get("recipe"), folder, recipe)
+        with cli.inputs.importing_meanwhile(data, _FOR_FIT if no_report else _FOR_REVIEW):
+            rows, recipe = cli.inputs.rows_to_fit(data, file, options)
+        parts = cli.holdout.split(rows, holdout, recipe.customer)
+        recipe = cli.recipes.without_judges(recipe, parts.column, review.incumbent)
+        in_place = cli.recipes.is_in_place(options.get("recipe"), folder / RECIPE, recipe)
         card = sc.fit(parts.fitting, recipe=recipe, progress=progress)
-        _warn_of_lost_edits(card)
+        results = [parts.description, *cli.evidence.selection_lines(card, options.get("recipe"))]
         card = _with_policy(card, parts.fitting, review.cutoff, policy)
-        tests = held_out_samples(card, parts, review, file)
-        results = [*_changed_variables(card, options.get("recipe")), *gini_lines(card, parts.fitting, tests)]
+        tests = cli.evidence.held_out_samples(card, parts, review, file)
+        results += cli.evidence.gini_lines(card, parts.fitting, tests)
         savers: dict[Path, Saver] = {} if in_place else {folder / RECIPE: card.recipe.save}
-        if holdout.holdout:
-            savers[folder / HOLDOUT] = holdout_saver(card, rows, holdout)
+        if holdout:
+            savers[folder / HOLDOUT] = cli.holdout.saver(card, rows, holdout)
         if not no_report:
-            arguments = report_options(rows, review, record)
+            arguments = cli.evidence.report_options(rows, review, record)
             page = sc.report(card, parts.fitting, tests or None, progress=progress, **arguments)
             savers[page_file] = page.save
-            results += serious_lines(page)
-    _deliver(folder, card, savers, [parts.description, *results])
+            results += cli.evidence.serious_lines(page)
+    _deliver(folder, card, savers, results)
+
+
+def edit(
+    paths: Annotated[
+        list[Path], Argument(metavar="[CARD] FILE", help="A card and its file, or a file with --target.")
+    ],
+    *,
+    out: Annotated[
+        Path | None,
+        Option(help="The folder for the edits and what is saved.  [default: edited, beside the card]"),
+    ] = None,
+    period: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Show the bins by its periods.  [default: a column of dates]"),
+    ] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1. 0 takes a free one.")] = 0,
+    options: RecipeOptions,
+    holdout: HoldoutOptions,
+    review: ReviewOptions,
+    record: RecordOptions,
+    file: FileOptions,
+) -> None:
+    """Edit bins by eye in a browser, and save the recipe, card and report."""
+    from scorecard.workbench.editor.server import EditorServer
+    from scorecard.workbench.editor.session import Delivery, Session
+
+    *cards, data = paths
+    if len(cards) > 1 or not (cards or options.get("target") or options.get("recipe")):
+        raise OptionError("Give a card and the file that it was fitted on, or a file with --target.")
+    card_file = card_path(cards[0]) if cards else None
+    folder = out or (card_file.parent if card_file else REPORTS) / "edited"
+    require_apart(folder / HOLDOUT, [data])
+
+    with working() as progress:
+        opened = sc.load(card_file) if card_file else None
+        rows, recipe = cli.inputs.rows_to_fit(data, file, options, opened.recipe if opened else None)
+        if card_file and opened:
+            holdout, parts = cli.holdout.honest_split({card_file: opened}, rows, holdout)
+        else:
+            parts = cli.holdout.split(rows, holdout, recipe.customer)
+        recipe = cli.recipes.without_judges(recipe, parts.column, review.incumbent)
+        draft = sc.draft(parts.fitting, recipe=recipe)
+        progress("Fitting")
+        tests = cli.evidence.held_out_samples(opened or draft.fit(), parts, review, file)
+        delivery = Delivery(
+            folder,
+            tests or None,
+            cli.evidence.report_options(rows, review, record),
+            lambda card: {HOLDOUT: cli.holdout.saver(card, rows, holdout)} if holdout else {},
+        )
+        session = Session(draft, delivery, period or parts.column, opened)
+    server = EditorServer(session, port)
+    for line in filter(None, [parts.description, *session.notices]):
+        show(line)
+    show(f"The editor is at {server.address}")
+    show(f"Every change is kept in {folder}. Stop with Ctrl-C.")
+    if not no_browser:
+        webbrowser.open(server.address)
+    server.run()
 
 
 def policy(
@@ -139,27 +174,20 @@ def policy(
     file: FileOptions,
 ) -> None:
     """Set grades, a cut-off, a refer band and decline rules."""
-    from scorecard.card.wording import grade_words
-    from scorecard.cli.holdout import holdout_saver, recorded_split
-    from scorecard.cli.inputs import rows_to_review
-
     if cutoff is None and recalibrate is None and options == PolicyOptions():
         raise OptionError("Nothing is to change. Give --grades, --cutoff, --refer, --rules or --recalibrate.")
     card_file = card if out is None else _folder_and_page(out)[0] / CARD
     with working():
         changed = sc.load(card)
-        rows = rows_to_review(data, file, changed)
-        recorded = recorded_split(changed, card, rows)
+        rows = cli.inputs.rows_to_review(data, file, changed)
+        recorded = cli.holdout.recorded_split(changed, card, rows)
         if recalibrate is not None:
             changed = changed.recalibrate(recalibrate, rows)
         changed = _with_policy(changed, rows, cutoff, options)
-        lines = [f"Scorecard {changed.fingerprint}, with {changed.base_points} base points"]
-        if changed.grades:
-            lines.append(f"Grades: {grade_words(changed)}.")
-        lines.append(_policy_outcome(changed, rows) if changed.cutoff else "It has no cut-off.")
+        lines = cli.evidence.policy_lines(changed, rows)
     savers: dict[Path, Saver] = {card_file: changed.save}
     if recorded:
-        savers[card_file.with_name(HOLDOUT)] = holdout_saver(changed, rows, recorded[0])
+        savers[card_file.with_name(HOLDOUT)] = cli.holdout.saver(changed, rows, recorded[0])
     _write(savers, [card_file.with_name(REVIEW)] if card_file.name == CARD else [], lines)
 
 
@@ -171,49 +199,18 @@ def bins(
     file: FileOptions,
 ) -> None:
     """Print one variable's bins, without fitting a card."""
-    from scorecard.cli.holdout import NO_HOLDOUT, recorded_split, split
-    from scorecard.cli.inputs import rows_to_fit
-
     with working():
-        rows, recipe = rows_to_fit(data, file, options)
-        parts = split(rows, holdout, recipe.customer)
+        rows, recipe = cli.inputs.rows_to_fit(data, file, options)
+        parts = cli.holdout.split(rows, holdout, recipe.customer)
         # Bins that are chosen with an eye on the test rows would flatter the next card.
-        if (
-            holdout == NO_HOLDOUT
-            and "recipe" in options
-            and (card := options["recipe"].with_name(CARD)).exists()
-        ):
-            _, parts = recorded_split(sc.load(card), card, rows) or (holdout, parts)
+        if not holdout and "recipe" in options and (card := options["recipe"].with_name(CARD)).exists():
+            _, parts = cli.holdout.recorded_split(sc.load(card), card, rows) or (holdout, parts)
         table = sc.draft(parts.fitting, recipe=recipe).bins(variable)
     counts = dict.fromkeys(("count", "bads"), "{:,.0f}".format)
     table = table[["bin", "kind", "count", "bads", "bad_rate", "woe", "iv"]]
     show(table.to_string(index=False, formatters=counts, float_format="{:.4f}".format))
     if parts.description:
         show(parts.description)
-
-
-def _warn_of_lost_edits(card: "sc.Card") -> None:
-    """Keeping them unasked would make one recipe give different cards here and in Python."""
-    candidates = {candidate.name for candidate in card.candidates} - set(card.recipe.exclude)
-    if lost := [name for name in card.recipe.bins if name in candidates and name not in card.names]:
-        warn(f"The card leaves out {listed(lost)}, despite the manual bins. To prevent that, use keep=.")
-
-
-def _changed_variables(card: "sc.Card", recipe_file: Path | None) -> list[str]:
-    """Against the card beside the recipe, as selection may answer one edit by swapping other variables."""
-    if recipe_file is None:
-        return []
-    try:
-        earlier = sc.load(recipe_file.with_name(CARD)).names
-    except CardFileError:
-        return []
-    changes = {
-        "gains": [name for name in card.names if name not in earlier],
-        "loses": [name for name in earlier if name not in card.names],
-    }
-    told = " and ".join(f"{verb} {listed(names)}" for verb, names in changes.items() if names)
-    remedy = "To hold the variables, use --keep and --variables."
-    return [f"Against {recipe_file.with_name(CARD)}, this card {told}. {remedy}"] if told else []
 
 
 def _with_policy(card: "sc.Card", rows: Any, cutoff: int | None, options: PolicyOptions) -> "sc.Card":
@@ -233,17 +230,6 @@ def _with_policy(card: "sc.Card", rows: Any, cutoff: int | None, options: Policy
     return card.with_cutoff(cutoff, rows, refer, rules)
 
 
-def _policy_outcome(card: "sc.Card", rows: Any) -> str:
-    """Rows that can set a policy may yet be unfit to measure it, as under unseen="error"."""
-    from scorecard.card.wording import policy_words
-
-    try:
-        return repr(sc.policy(card, rows))
-    except DataError as error:
-        warn(f"The policy is set, but cannot be measured on these rows. {error}")
-        return "\n".join(policy_words(card))
-
-
 def _folder_and_page(out: Path) -> tuple[Path, Path]:
     if out.suffix.lower() in PAGE_FILE.suffixes:
         return out.parent, out
@@ -252,20 +238,6 @@ def _folder_and_page(out: Path) -> tuple[Path, Path]:
             f"--out {out} names a file. Give a folder, or a review that ends with .html or .docx."
         )
     return out, out / REVIEW
-
-
-def _is_recipe_in_place(given: Path | None, out: Path, recipe: "sc.Recipe") -> bool:
-    """A recipe that was edited in the output folder is left as it is, so it must describe the new card."""
-    from scorecard.card.recipe import resolve_recipe
-
-    if given is None or not is_same(given, out / RECIPE):
-        return False
-    if resolve_recipe(given, None, None, {"decimal": recipe.decimal}) != recipe:
-        raise OptionError(
-            f"The options change the recipe, and writing it would overwrite {given}. "
-            "Put them in that file, or give another --out."
-        )
-    return True
 
 
 def _deliver(folder: Path, card: "sc.Card", savers: dict[Path, Saver], results: list[str]) -> None:

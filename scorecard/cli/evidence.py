@@ -1,16 +1,18 @@
-"""The samples and texts that a command gives to a review, and the lines that it prints of it."""
+"""The samples and texts that a command gives to a review, and the lines that it prints of a card."""
 
 from pathlib import Path
 from typing import Any
 
 import scorecard as sc
 from scorecard.card.card import Card
+from scorecard.card.wording import grade_words, policy_words
 from scorecard.cli.histories import Study
 from scorecard.cli.inputs import rows_to_review
 from scorecard.cli.notation import pairs, split_names
 from scorecard.cli.options import FileOptions, RecordOptions, ReviewOptions, stated
+from scorecard.cli.outputs import CARD
 from scorecard.data.frames import Rows
-from scorecard.errors import DataError
+from scorecard.errors import CardFileError, DataError, listed, warn
 from scorecard.population.holdout import Split
 from scorecard.text import interval
 
@@ -42,6 +44,38 @@ def gini_lines(card: Card, fitting: Rows, samples: dict[str, Rows]) -> list[str]
 
 def serious_lines(page: "sc.Page") -> list[str]:
     return [f"Serious: {found.message}" for found in page.findings or () if found.severity == "high"]
+
+
+def selection_lines(card: Card, recipe_file: Path | None) -> list[str]:
+    """Selection may drop an edited variable, or answer an edit by swapping others. Tell of both."""
+    # Keeping them unasked would make one recipe give different cards here and in Python.
+    candidates = {candidate.name for candidate in card.candidates} - set(card.recipe.exclude)
+    if lost := [name for name in card.recipe.bins if name in candidates and name not in card.names]:
+        warn(f"The card leaves out {listed(lost)}, despite the manual bins. To prevent that, use keep=.")
+    if recipe_file is None:
+        return []
+    try:
+        earlier = sc.load(recipe_file.with_name(CARD)).names
+    except CardFileError:
+        return []
+    changes = {
+        "gains": [name for name in card.names if name not in earlier],
+        "loses": [name for name in earlier if name not in card.names],
+    }
+    told = " and ".join(f"{verb} {listed(names)}" for verb, names in changes.items() if names)
+    remedy = "To hold the variables, use --keep and --variables."
+    return [f"Against {recipe_file.with_name(CARD)}, this card {told}. {remedy}"] if told else []
+
+
+def policy_lines(card: Card, rows: Rows) -> list[str]:
+    lines = [f"Scorecard {card.fingerprint}, with {card.base_points} base points"]
+    if card.grades:
+        lines.append(f"Grades: {grade_words(card)}.")
+    try:
+        return [*lines, repr(sc.policy(card, rows)) if card.cutoff else "It has no cut-off."]
+    except DataError as error:  # As under unseen="error".
+        warn(f"The policy is set, but cannot be measured on these rows. {error}")
+        return [*lines, *policy_words(card)]
 
 
 def report_options(rows: Rows, review: ReviewOptions, record: RecordOptions) -> dict[str, Any]:

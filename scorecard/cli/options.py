@@ -10,6 +10,8 @@ from scorecard.cli.notation import RULE_FORMS
 from scorecard.cli.outputs import CARD
 
 REPORTS = Path("reports")
+RENAMED_FLAGS = {"points": "set_points"}
+"""Options of a fit whose flag has another name. --points is the scale's."""
 
 
 def card_path(given: Path) -> Path:
@@ -55,15 +57,16 @@ def stated(options: Any) -> dict[str, Any]:
 class FileOptions:
     encoding: Annotated[str | None, Option(help="Of text that is not UTF-8, such as cp1252 or gbk.")] = None
     sheet: Annotated[str | None, Option(help="The sheet of a workbook with several tables.")] = None
-    decimal: Annotated[str | None, Option(help="The decimal mark, . or , if the file does not show it.")] = (
-        None
-    )
+    decimal: Annotated[str | None, Option(help="The decimal mark, . or , if the file leaves doubt.")] = None
     skip: Annotated[int | None, Option(min=0, help="Lines to leave out at the top of the file.")] = None
     names: Annotated[str | None, _names("The columns of a file without a header.")] = None
 
 
 class RecipeOptions(dict[str, Any]):
     """The flags of a fit that were given. They are generated in `recipes`, and only when needed."""
+
+    def __init__(self, **flags: Any) -> None:
+        super().__init__({name: value for name, value in flags.items() if value is not None})
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,23 @@ class HoldoutOptions:
     ] = None
     last: Annotated[
         int | None, Option(min=1, help="How many periods --holdout takes. Dates count by month.")
+    ] = None
+
+    def __bool__(self) -> bool:
+        return bool(self.holdout or self.last)
+
+    def __str__(self) -> str:
+        return f"--holdout {self.holdout}" + (f" --last {self.last}" if self.last else "")
+
+
+@dataclass(frozen=True)
+class HistoryOptions:
+    account: Annotated[str, Option(metavar="COLUMN", help="The column that names the account.")]
+    month: Annotated[str, Option(metavar="COLUMN", help="The row's month: dates or whole numbers.")]
+    status: Annotated[str, Option(metavar="COLUMN", help="The account's state in that month.")]
+    bad: Annotated[list[str], Option(metavar="VALUES", help="The states that make an account bad.")]
+    window: Annotated[
+        int | None, Option(help="The months within which it counts.  [default: where the curves flatten]")
     ] = None
 
 
@@ -122,9 +142,7 @@ class ReviewOptions:
         str | None, Option(metavar="COLUMN", help="The score in use. Write -COLUMN if it rises with risk.")
     ] = None
     oversampled: Oversampled = None
-    vintages: Annotated[Path | None, Option(help="Include the study that `vintages` wrote to this file.")] = (
-        None
-    )
+    vintages: Annotated[Path | None, Option(help="The .json study that `vintages` wrote, to include.")] = None
     commentary: Annotated[
         list[str] | None, Option(metavar="SECTION=FILE", help="A Markdown file with your text for a section.")
     ] = None

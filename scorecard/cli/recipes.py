@@ -1,6 +1,6 @@
 """The options of a fit as flags, generated from their one definition, and the recipe that they describe."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -8,16 +8,17 @@ from typing import Annotated, Any, get_args
 import msgspec
 from typer import Option
 
-from scorecard.card.options import option_infos
+from scorecard.card.options import OptionInfo, option_infos
 from scorecard.card.recipe import EVERY, NAME_LISTS, Recipe, resolve_recipe
 from scorecard.card.scale import Scale
 from scorecard.cli.notation import RULE_FORMS, number_or_text, pairs, rule_of, split_names
+from scorecard.cli.options import RENAMED_FLAGS
+from scorecard.cli.outputs import is_same
 from scorecard.errors import OptionError
 
 TARGET_VALUES = ("bad", "good", "rejected")
 # The scale has a flag for each of its parts, the decimal mark is a file's, and edits are no option.
 _WITHOUT_FLAG = ("scale", "decimal", "edits")
-_RENAMED = {"points": "set_points"}  # --points is the scale's
 
 
 def _values(text: str) -> list[float | str]:
@@ -52,49 +53,54 @@ _BY_VARIABLE: dict[str, tuple[str, Callable[[str], Any]]] = {
 
 def _flag(name: str, kind: Any, meaning: str, default: Any = None, metavar: str | None = None) -> Parameter:
     """Its default is only shown, so that a flag that is not given leaves the recipe file's value."""
-    shown = f"  [default: {default}]" if isinstance(default, str) or type(default) in (int, float) else ""
-    option = Option(f"--{name.replace('_', '-')}", help=meaning + shown, metavar=metavar)
+    shown = f"  [default: {default}]" if type(default) in (str, int, float) else ""
+    option = Option(help=meaning + shown, metavar=metavar, show_default=False)
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option])
 
 
-def flags() -> Iterator[Parameter]:
-    yield _flag("target", str, "The column with the outcome.", metavar="COLUMN")
-    yield _flag("bad", list[str], "The target's bad values. Not needed for 0/1.", metavar="VALUES")
-    yield _flag("recipe", Path, "A TOML file of options, which those here override.")
-    for name, info in option_infos().items():
-        if name in TARGET_VALUES or name in NAME_LISTS:
-            yield _flag(name, list[str], info.meaning, metavar="COLUMNS" if name in NAME_LISTS else "VALUES")
-        elif name in _BY_VARIABLE:
-            yield _flag(_RENAMED.get(name, name), list[str], info.meaning, metavar=_BY_VARIABLE[name][0])
-        elif name == "exclusions":
-            yield _flag(name, list[str], f"{info.meaning} As in {RULE_FORMS}.", metavar="RULE")
-        elif name == "max_variables":
-            yield _flag(name, str, info.meaning, info.default, "NUMBER|none")
-        elif name not in _WITHOUT_FLAG:
-            kinds = get_args(info.type) or [info.type]
-            kind = next((plain for plain in (bool, int, float) if plain in kinds), str)
-            is_column = name in ("customer", "weights", "frequency")
-            yield _flag(name, kind, info.meaning, info.default, "COLUMN" if is_column else None)
+def _option_flag(option: OptionInfo) -> Parameter:
+    name, meaning = option.name, option.meaning
+    if name in TARGET_VALUES or name in NAME_LISTS:
+        return _flag(name, list[str], meaning, metavar="COLUMNS" if name in NAME_LISTS else "VALUES")
+    if name in _BY_VARIABLE:
+        return _flag(RENAMED_FLAGS.get(name, name), list[str], meaning, metavar=_BY_VARIABLE[name][0])
+    if name == "exclusions":
+        return _flag(name, list[str], f"{meaning} As in {RULE_FORMS}.", metavar="RULE")
+    if name == "max_variables":
+        return _flag(name, str, meaning, option.default, "NUMBER|none")
+    kinds = get_args(option.type) or [option.type]
+    kind = next((plain for plain in (bool, int, float) if plain in kinds), str)
+    return _flag(name, kind, meaning, option.default, "COLUMN" if str in kinds else None)
+
+
+def flags() -> list[Parameter]:
+    listed = [
+        _flag("target", str, "The column with the outcome.", metavar="COLUMN"),
+        _flag("bad", list[str], "The target's bad values. Not needed for 0/1.", metavar="VALUES"),
+        _flag("recipe", Path, "A TOML file of options, which those here override."),
+        *(_option_flag(option) for option in option_infos().values() if option.name not in _WITHOUT_FLAG),
+    ]
     for part in msgspec.structs.fields(Scale):
         kind, about = get_args(part.type)
-        yield _flag(part.name, kind, about.description, part.default)
+        listed.append(_flag(part.name, kind, about.description, part.default))
+    return listed
 
 
 def _by_variable(option: str, entries: list[str], headers: Sequence[str]) -> dict[str, Any]:
     if option in ("special", "trend"):
         entries = [entry if "=" in entry else f"{EVERY}={entry}" for entry in entries]
+    form, read = _BY_VARIABLE[option]
     stated: dict[str, Any] = {}
-    for name, text in pairs(_RENAMED.get(option, option).replace("_", "-"), entries, headers):
-        value = _BY_VARIABLE[option][1](text)
-        if ":" in _BY_VARIABLE[option][0] and ":" in name and name not in headers:
+    for name, text in pairs(RENAMED_FLAGS.get(option, option).replace("_", "-"), entries, headers):
+        value = read(text)
+        if ":" in form and ":" in name and name not in headers:
             name, _, bin_name = name.rpartition(":")
             value = {bin_name: value}
         earlier = stated.get(name, type(value)())
         if isinstance(earlier, dict) != isinstance(value, dict):
             raise OptionError(f"--{option} is given in two forms for {name!r}. Write it one way.")
-        stated[name] = (
-            earlier + value if option == "special" and isinstance(value, list) else _joined(earlier, value)
-        )
+        adds_codes = option == "special" and isinstance(value, list)
+        stated[name] = earlier + value if adds_codes else _joined(earlier, value)
     return stated
 
 
@@ -109,7 +115,7 @@ def recipe_of(options: Mapping[str, Any], headers: Sequence[str], start: Recipe 
     by_variable = {
         name: _by_variable(name, given.pop(flag), headers)
         for name in _BY_VARIABLE
-        if (flag := _RENAMED.get(name, name)) in given
+        if (flag := RENAMED_FLAGS.get(name, name)) in given
     }
     given |= {name: split_names(given[name], headers) for name in NAME_LISTS if name in given}
     if "exclusions" in given:
@@ -130,9 +136,26 @@ def coded_columns(recipe: Recipe) -> list[str]:
     return [*recipe.categorical, *grouped]
 
 
-def without_incumbent(recipe: Recipe, incumbent: str | None) -> Recipe:
-    """A card that is to be set against a score must not be built on it, unless that is asked for."""
-    column = incumbent and incumbent.removeprefix("-")
-    if not column or column in (*recipe.exclude, *recipe.keep) or recipe.variables is not None:
-        return recipe
-    return recipe.replace(exclude=[*recipe.exclude, column])
+def without_judges(recipe: Recipe, period: str | None, incumbent: str | None) -> Recipe:
+    """A card is not built on the column that holds out its test, nor unasked on the score it must beat."""
+    exclude = list(recipe.exclude)
+    if period and period not in exclude:
+        if period.casefold() in map(str.casefold, [*recipe.keep, *(recipe.variables or [])]):
+            raise OptionError(f"{period!r} holds out the test, so it cannot be a variable. Leave it out.")
+        exclude.append(period)
+    score = incumbent and incumbent.removeprefix("-")
+    if score and score not in (*exclude, *recipe.keep) and recipe.variables is None:
+        exclude.append(score)
+    return recipe.replace(exclude=exclude)
+
+
+def is_in_place(given: Path | None, out: Path, recipe: Recipe) -> bool:
+    """A recipe that was edited in the output folder is left as it is, so it must describe the new card."""
+    if given is None or not is_same(given, out):
+        return False
+    if resolve_recipe(given, None, None, {"decimal": recipe.decimal}) != recipe:
+        raise OptionError(
+            f"The options change the recipe, and writing it would overwrite {given}. "
+            "Put them in that file, or give another --out."
+        )
+    return True

@@ -1,5 +1,6 @@
-"""The commands that judge a saved card: report, monitor, compare, sizes and rejects."""
+"""The commands that study loans or a saved card: vintages, report, monitor, compare, sizes and rejects."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -7,12 +8,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 import scorecard as sc
+from scorecard import cli
 from scorecard.cli.notation import number_or_text, split_names
 from scorecard.cli.options import (
+    REPORTS,
     Amount,
     CardFile,
     DataFile,
     FileOptions,
+    HistoryOptions,
     HoldoutOptions,
     Oversampled,
     PageFile,
@@ -21,9 +25,62 @@ from scorecard.cli.options import (
     card_path,
     stated,
 )
-from scorecard.cli.outputs import CARD, announce, page_path
+from scorecard.cli.outputs import CARD, announce, page_path, require_apart
 from scorecard.cli.terminal import show, working
 from scorecard.errors import OptionError, warn
+from scorecard.files.atomic import all_or_none
+
+
+def vintages(
+    history: Annotated[Path, Argument(help="A table with a row per account and month.")],
+    *,
+    options: HistoryOptions,
+    outcomes: Annotated[Path | None, Option(help="A table file for each account's outcome.")] = None,
+    join: Annotated[
+        Path | None, Option(help="Applications, with the account's column. --outcomes then gets their rows.")
+    ] = None,
+    customer: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help="With --join, add this column. It numbers the applications that differ only by account.",
+        ),
+    ] = None,
+    out: Annotated[Path, Option(help="The .html or .docx file to write.")] = REPORTS / "vintages.html",
+    record: RecordOptions,
+    file: FileOptions,
+) -> None:
+    """Turn a repayment history into a window and outcomes."""
+    from scorecard.files.writing import require_writable, write
+
+    if (join and not outcomes) or (customer and not join):
+        raise OptionError("--customer needs --join, and --join needs a file to write: give --outcomes.")
+    path = page_path(out, "vintages.html", [], [history, join])
+    if outcomes:
+        require_apart(outcomes, [history, join])
+        require_writable(outcomes, cli.histories.WINDOW)
+    study = cli.histories.Study(str(history.expanduser().absolute()), options, file)
+    study_file = path.with_suffix(".json")
+    cli.histories.STUDY_FILE.require_own(study_file)
+    with working() as progress:
+        result = study.result()
+        page = sc.report(result, progress=progress, **stated(record))
+        with all_or_none():
+            page.save(path)
+            study.save(study_file)
+    show(result)
+    announce(path)
+    if outcomes:
+        table = result.outcomes().reset_index()
+        table = cli.histories.joined(table, join, file, customer) if join else table
+        write(table.assign(**{cli.histories.WINDOW: result.chosen_window}), outcomes)
+        announce(outcomes)
+        if join:
+            fitting = ["fit", str(outcomes), "--target", "outcome", "--bad", "bad", "--good", "good"]
+            by_customer = ["--customer", customer] if customer else []
+            show(f"Next: scorecard {shlex.join([*fitting, *by_customer, '--vintages', str(study_file)])}")
+        else:
+            show("It has no predictors yet. To add the applications' columns, give their file with --join.")
 
 
 def report(
@@ -37,17 +94,14 @@ def report(
     file: FileOptions,
 ) -> None:
     """Write the review of a saved card."""
-    from scorecard.cli.evidence import held_out_samples, report_options, serious_lines
-    from scorecard.cli.holdout import opened
-
     path = page_path(out, "review.html", [card], [data, *(review.test or [])])
     with working() as progress:
-        loaded, rows, parts = opened(card, data, file, holdout)
-        tests = held_out_samples(loaded, parts, review, file)
-        arguments = report_options(rows, review, record)
+        loaded, rows, parts = cli.holdout.opened(card, data, file, holdout)
+        tests = cli.evidence.held_out_samples(loaded, parts, review, file)
+        arguments = cli.evidence.report_options(rows, review, record)
         page = sc.report(loaded, parts.fitting, tests or None, progress=progress, **arguments)
         page.save(path)
-    for line in serious_lines(page):
+    for line in cli.evidence.serious_lines(page):
         show(line)
     announce(path)
 
@@ -66,15 +120,12 @@ def monitor(
     file: FileOptions,
 ) -> None:
     """Look for drift and for a loss of ranking or calibration."""
-    from scorecard.cli.holdout import recorded_split, rows_to_judge, spelled
-    from scorecard.cli.inputs import rows_to_review
-
     path = page_path(out, "monitoring.html", [card], [data])
     with working() as progress:
         loaded = sc.load(card)
-        rows = rows_to_judge(loaded, card, rows_to_review(data, file, loaded), holdout)
-        if not holdout.holdout and (recorded := recorded_split(loaded, card, rows)):
-            remedy = f"{spelled(recorded[0])} leaves it out."
+        rows = cli.holdout.rows_to_judge(loaded, card, cli.inputs.rows_to_review(data, file, loaded), holdout)
+        if not holdout and (recorded := cli.holdout.recorded_split(loaded, card, rows)):
+            remedy = f"{recorded[0]} leaves it out."
             warn(f"{data} includes the fitting sample, which flatters the card. {remedy}")
         progress("Measuring")
         result = sc.monitor(loaded, rows, period, oversampled=oversampled)
@@ -105,17 +156,14 @@ def compare(
     file: FileOptions,
 ) -> None:
     """Set a challenger beside the champion, on held-out loans."""
-    from scorecard.cli.holdout import honest_split
-    from scorecard.cli.inputs import rows_to_review
-
     files = {side: card_path(Path(side)) for side in (champion, challenger) if _names_a_card(side)}
     if not files:
         raise OptionError(f"Neither {champion!r} nor {challenger!r} is a card. Check the paths.")
     path = page_path(out, "comparison.html", list(files.values()), [data])
     with working() as progress:
         cards = {side: sc.load(card_file) for side, card_file in files.items()}
-        rows = rows_to_review(data, file, *cards.values())
-        _, parts = honest_split({files[side]: card for side, card in cards.items()}, rows, holdout)
+        rows = cli.inputs.rows_to_review(data, file, *cards.values())
+        _, parts = cli.holdout.honest_split(dict(zip(files.values(), cards.values())), rows, holdout)
         progress("Comparing")
         result = sc.compare(
             cards.get(champion, champion),
@@ -151,10 +199,8 @@ def _study(
     study: Callable[..., object], card: Path, data: Path, holdout: HoldoutOptions, file: FileOptions
 ) -> None:
     """Print a study that refits the card's recipe, and so must leave its test rows alone."""
-    from scorecard.cli.holdout import opened
-
     with working() as progress:
-        loaded, _, parts = opened(card, data, file, holdout)
+        loaded, _, parts = cli.holdout.opened(card, data, file, holdout)
         progress("Refitting")
         result = study(loaded, parts.fitting)
     show(result)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scorecard.blocks.arrays import Floats
 from scorecard.card.card import Card
-from scorecard.card.options import Model, Selection
+from scorecard.card.options import Model, Selection, option_infos, with_option_docs
 from scorecard.card.ranges import OutOfRange
 from scorecard.card.recipe import Recipe
 from scorecard.data.categories import category_key
@@ -128,39 +128,15 @@ class _CardEstimator(BaseEstimator):  # type: ignore[misc]
 class ScorecardClassifier(ClassifierMixin, _CardEstimator):  # type: ignore[misc]
     """Bin, select and fit a card, as a scikit-learn classifier.
 
-    The parameters mean what they do in `fit`, and have its defaults.
-
     Parameters
     ----------
     bad : label, optional
         The bad label. Without it, 1 or True is bad. Other labels get their probabilities all the same, but
         `card_` then asks for this parameter.
-    model : {"bins", "woe", "linear"}, default "bins"
-        The kind of card.
-    select : str, default as in `fit`
-        How variables are chosen.
-    max_p_value : float, default as in `fit`
-        The highest p-value of a variable in the card.
-    max_variables : int or None, default 15
-        The most variables in the card.
-    max_total_bins : int, optional
-        The most bins in the whole card.
-    max_bins : int, default 8
-        The most ranges or groups of a variable.
-    min_bin_share : float, default 0
-        The least share of the rows in a bin. At 0 the evidence decides.
-    trend : str or dict, optional
-        The shape of every variable's risk, such as "monotone", or of each by name.
-    special : list or dict, optional
-        Special codes for every column, or for each by name.
-    ordered : dict, optional
-        Per variable, its categories in order.
-    protected : list of str, optional
-        Columns to leave out as protected. By default they are found by name.
     out_of_range : {"error", "allow"}, default "error"
         Whether to refuse later rows that seem to be in other units, as in `Card.score`.
     options : dict, optional
-        Any other options of `fit`.
+        Options of `fit` beyond the other parameters.
 
     Attributes
     ----------
@@ -209,7 +185,7 @@ class ScorecardClassifier(ClassifierMixin, _CardEstimator):  # type: ignore[misc
 class WoeTransformer(TransformerMixin, _CardEstimator):  # type: ignore[misc]
     """Replace each variable that passes the screens by its weight of evidence, in the input's order.
 
-    The parameters mean what they do in `fit`. Weights of evidence rise with the risk of the bad label.
+    Weights of evidence rise with the risk of the bad label.
 
     Parameters
     ----------
@@ -217,22 +193,10 @@ class WoeTransformer(TransformerMixin, _CardEstimator):  # type: ignore[misc]
         The bad label. Without it, the weights of evidence are those of the greater label.
     select : str, default "none"
         How variables are chosen among those that pass the screens.
-    max_bins : int, default 8
-        The most ranges or groups of a variable.
-    min_bin_share : float, default 0
-        The least share of the rows in a bin. At 0 the evidence decides.
-    trend : str or dict, optional
-        The shape of every variable's risk, such as "monotone", or of each by name.
-    special : list or dict, optional
-        Special codes for every column, or for each by name.
-    ordered : dict, optional
-        Per variable, its categories in order.
-    protected : list of str, optional
-        Columns to leave out as protected. By default they are found by name.
     out_of_range : {"error", "allow"}, default "error"
         Whether to refuse later rows that seem to be in other units, as in `Card.score`.
     options : dict, optional
-        Any other options of `fit`.
+        Options of `fit` beyond the other parameters.
 
     Attributes
     ----------
@@ -268,3 +232,12 @@ class WoeTransformer(TransformerMixin, _CardEstimator):  # type: ignore[misc]
         frame = self._frame(X, reset=False)
         woe = self._card.transform(frame, out_of_range=self.out_of_range).set_axis(self._card.names, axis=1)
         return np.asarray(woe[list(self.get_feature_names_out())], dtype=np.float64)
+
+
+def _describe_options(estimator: type[_CardEstimator], but_for: str = "") -> None:
+    names = [name for name in option_infos() if hasattr(estimator, name) and name != but_for]
+    estimator.__doc__ = with_option_docs(estimator.__doc__, names)
+
+
+_describe_options(ScorecardClassifier)
+_describe_options(WoeTransformer, but_for="select")

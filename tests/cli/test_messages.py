@@ -14,6 +14,17 @@ def test_an_error_says_what_to_type_for_the_options_that_it_names(cli, book):
     assert "exclude= is --exclude, keep= is --keep" in err
 
 
+@pytest.mark.parametrize(
+    ("options", "hint"),
+    [
+        ("--spread-base --set-points income:missing=3", "(Here points= is --set-points.)"),
+        ("--reject-odds 2", "(Here rejected= is --rejected, reject_odds= is --reject-odds.)"),
+    ],
+)
+def test_a_hint_names_the_right_flag_wherever_the_option_stands(cli, book, options, hint):
+    assert cli(f"fit loans.csv --target bad {options}", code=1).err.strip().endswith(hint)
+
+
 def test_a_dropped_variable_with_manual_bins_is_announced(cli, book):
     book.assign(idle=np.random.default_rng(1).random(len(book))).to_csv("loans.csv", index=False)
     Path("edited.toml").write_text('target = "bad"\nmax_variables = 1\n[bins]\nidle = [0.5]\n')

@@ -16,6 +16,25 @@ def test_every_option_has_a_flag():
     assert set(option_infos()) - {flag.name for flag in flags()} == {"scale", "decimal", "edits"}
 
 
+def test_the_help_and_the_estimators_describe_each_option_in_the_words_of_its_definition(cli):
+    def squeezed(text):
+        return "".join(text.split())
+
+    shown = squeezed(cli("fit --help").out)
+    lacking = {name for name, option in option_infos().items() if squeezed(option.meaning) not in shown}
+    assert lacking == {"scale", "decimal", "edits"}
+    for name in "max_bins", "special", "protected":
+        for estimator in sc.ScorecardClassifier, sc.WoeTransformer:
+            assert squeezed(option_infos()[name].meaning) in squeezed(estimator.__doc__)
+
+
+def test_a_switch_of_the_recipe_can_be_turned_off(cli, book):
+    Path("firth.toml").write_text('target = "bad"\nfirth = true\n')
+    for flag, expected in ("", True), ("--no-firth", False):
+        cli(f"{FIT} --recipe firth.toml {flag}")
+        assert sc.load("reports/card.json").recipe.firth is expected
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [

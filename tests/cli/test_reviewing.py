@@ -29,6 +29,14 @@ def test_compare_uses_only_rows_that_neither_card_saw(cli, book, card):
     assert "was fitted on all of these rows" in cli("compare a c loans.csv", code=1).err
 
 
+@pytest.mark.parametrize("other", ["loans.csv --customer id", "wider.csv --exclude branch"])
+def test_cards_whose_equal_shares_held_out_other_rows_are_not_compared(cli, book, other):
+    book.assign(branch=book.index % 7).to_csv("wider.csv", index=False)
+    cli("fit loans.csv --target bad --no-report --holdout 0.3 --out a")
+    cli(f"fit {other} --target bad --no-report --holdout 0.3 --out b")
+    assert "same hold-out, columns and --customer" in cli("compare a b wider.csv", code=1).err
+
+
 def test_monitor_by_month(cli, book, card):
     result = cli("monitor a loans.csv --period opened --out drift.html")
     assert repr(sc.monitor(card, book, "opened")) in result.out
