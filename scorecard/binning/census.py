@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.binning.histogram import Histogram
-from scorecard.blocks.arrays import Flags, Floats, Integers
+from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.blocks.threads import in_threads
 from scorecard.data.categories import category_key, category_text
@@ -66,11 +65,8 @@ class TextCounts:
         if isinstance(other, Unique):
             return other
         texts = pa.concat_arrays([self.texts, other.texts])
-        customers = (
-            None
-            if self.customers is None or other.customers is None
-            else np.append(self.customers, other.customers)
-        )
+        masks = [each.customers for each in (self, other) if each.customers is not None]
+        customers = np.concatenate(masks) if masks else None
         return TextCounts(texts, Tally.stacked(self.tally, other.tally), customers)._merged()
 
     def categories(self) -> tuple[list[str], Tally, Floats]:
@@ -117,27 +113,23 @@ class Request:
     decimal: str = "."
 
 
-def _count_column(
-    outcome: Outcome, bad_rows: Integers, counted: Flags | None, task: tuple[Request, Column]
-) -> Census:
-    request, column = task
-    if counted is not None:
-        column = column[counted]
-    if request.special is not None:
-        return Histogram.of(numbers_of(column, NumberRule()), outcome, bad_rows, request.special)
-    levels = levels_of(column, request.decimal)
-    texts = levels.texts(request.decimal)
-    is_unique = len(texts) == len(column) > _IDENTIFIER_ROWS and not request.in_full
-    if is_unique and matches(texts, _NO_NUMBER).all():
-        return Unique()
-    return TextCounts.of(texts, levels.codes, outcome)
-
-
 def take_census(
     target: Target, requests: list[Request], frame: pd.DataFrame, at_hand: Mapping[str, Column] | None = None
 ) -> tuple[Census, ...]:
     """Columns that are already `at_hand` need not be in the frame, which is slow to give one out."""
     outcome, counted = target.read(frame)
-    count = partial(_count_column, outcome, np.flatnonzero(outcome.bad), counted)
-    tasks = [(request, (at_hand or frame)[request.name]) for request in requests]
-    return tuple(in_threads(count, tasks, worthwhile=len(frame) > THREADED_ROWS))
+    bad_rows = np.flatnonzero(outcome.bad)
+    columns = {request.name: (at_hand or frame)[request.name] for request in requests}
+
+    def count(request: Request) -> Census:
+        column = columns[request.name] if counted is None else columns[request.name][counted]
+        if request.special is not None:
+            return Histogram.of(numbers_of(column, NumberRule()), outcome, bad_rows, request.special)
+        levels = levels_of(column, request.decimal)
+        texts = levels.texts(request.decimal)
+        is_unique = len(texts) == len(column) > _IDENTIFIER_ROWS and not request.in_full
+        if is_unique and matches(texts, _NO_NUMBER).all():
+            return Unique()
+        return TextCounts.of(texts, levels.codes, outcome)
+
+    return tuple(in_threads(count, requests, worthwhile=len(frame) > THREADED_ROWS))

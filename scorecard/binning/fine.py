@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from scorecard.binning.histogram import ROUNDING_SLACK, Histogram, decimal
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Floats, Integers, Numbers
 from scorecard.data.columns import as_printed
 
 _SLOT_EDGES = np.array([NormalDist().cdf(z) for z in np.linspace(-2.7, 2.7, 28)])
@@ -14,7 +14,7 @@ _COMMON_SHARE = 0.03
 _DOMINANT_SHARE = 0.25
 
 
-def roundest(above: Floats, up_to: Floats, slack: float = 0.0) -> Floats:
+def roundest(above: Numbers, up_to: Numbers, slack: float = 0.0) -> Floats:
     """For each pair, the decimal in (above, up_to] with the fewest digits, and the greatest of those."""
     above, up_to = above + np.abs(above) * slack, up_to + np.abs(up_to) * slack
     magnitude = np.maximum(np.maximum(np.abs(above), np.abs(up_to)), 1e-280)
@@ -34,11 +34,11 @@ def fine_cuts(histogram: Histogram) -> list[float]:
     starts: Integers = np.flatnonzero(np.isfinite(highs[:-1]) & np.isfinite(lows[1:])) + 1
     if len(starts) > len(_SLOT_EDGES):
         count = histogram.tally.count[ordinary]
-        starts = _thinned(starts, lows, highs, count / count.sum())
+        starts = _chosen_starts(starts, lows, highs, count / count.sum())
     return list(roundest(highs[starts - 1], lows[starts]).tolist())
 
 
-def _thinned(starts: Integers, lows: Floats, highs: Floats, share: Floats) -> Integers:
+def _chosen_starts(starts: Integers, lows: Floats, highs: Floats, share: Floats) -> Integers:
     """The roundest cut in each slot of ranks, and the cuts on both sides of any very common value."""
     below = np.round(np.cumsum(share)[starts - 1], 12)
     edges = below.searchsorted(_SLOT_EDGES)

@@ -13,6 +13,7 @@ import numpy as np
 
 from scorecard.blocks.arrays import Flags, Floats, Integers, Numbers
 from scorecard.blocks.tally import Tally
+from scorecard.data.columns import as_printed
 from scorecard.data.outcome import Outcome
 
 ENOUGH_CELLS = 600
@@ -129,6 +130,13 @@ class Histogram:
         for code in self.special:
             ordinary &= self.lows != self.lows.dtype.type(code)
         return ordinary
+
+    @cached_property
+    def finite(self) -> "Histogram":
+        """The ordinary cells without infinities, their values as they print."""
+        cells = self.is_ordinary & np.isfinite(self.lows)
+        lows, highs = as_printed(self.lows[cells]), as_printed(self.highs[cells])
+        return Histogram(lows, highs, self.tally[cells], (), self.repeats)
 
 
 def _cell_of_position(starts: Integers, length: int) -> Integers:

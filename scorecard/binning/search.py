@@ -14,6 +14,9 @@ from scorecard.blocks.arrays import Floats, Integers
 
 CLEAR_EVIDENCE = 5.0
 """A gain in log-likelihood that settles a question, such as whether a curve turns: odds of 150 to 1."""
+CLEAR_Z = 2.58  # two-sided 1%
+PRICE_SHARE = 0.00055
+"""A bin must carry this share of all that is known."""
 TURN_SHARE = 0.05
 """On large samples any turn is certain, so it must also add this share to what the variable explains."""
 _SIGNS = {"increasing": [1], "peak": [1], "decreasing": [-1], "valley": [-1]}
@@ -28,7 +31,7 @@ class Curve(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """`price` is the log-likelihood that each step must gain."""
+    """`price` is the log-likelihood that each cut must gain."""
 
     price: float
     max_bins: int
@@ -64,13 +67,6 @@ def _rising(level: Floats, weight: Floats) -> _Pools:
         pools.append((start, mean, size))
         explained.append(squares + size * mean**2)
     return _Pools([pool[0] for pool in pools], explained)
-
-
-def _with_peak(level: Floats, weight: Floats, turn: int) -> list[int]:
-    """The pools' starts for a curve that rises before class `turn` and falls from it."""
-    before = _rising(level[:turn], weight[:turn])
-    after = _rising(-level[turn:], weight[turn:])
-    return before.starts + [turn + start for start in after.starts]
 
 
 def _best_turn(rising: _Pools, level: Floats, weight: Floats) -> tuple[float, int]:
@@ -114,7 +110,9 @@ def _pool_starts(level: Floats, weight: Floats, trend: str | None) -> list[int]:
     explained, turn = turns[sign]
     if trend is None and explained <= needed:
         return monotone.starts
-    return _with_peak(sign * level, weight, turn)
+    before = _rising(sign * level[:turn], weight[:turn])
+    after = _rising(-sign * level[turn:], weight[turn:])
+    return before.starts + [turn + start for start in after.starts]
 
 
 def _worth(curve: Curve, edges: list[int], min_share: float) -> tuple[Floats, float]:

@@ -15,7 +15,7 @@ from scorecard.binning.histogram import Histogram
 from scorecard.blocks.arrays import Flags, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, category_key
-from scorecard.data.columns import ColumnKind, as_printed
+from scorecard.data.columns import ColumnKind
 from scorecard.data.numbers import NumberRule
 
 _MOST_LEVELS = 12
@@ -78,27 +78,24 @@ class NumberValues:
     @cached_property
     def fitted_range(self) -> tuple[float, float] | None:
         """Bounds on the finite ordinary values, rounded outwards so as to give no applicant's own away."""
-        finite = np.flatnonzero(self.is_ordinary & np.isfinite(self.histogram.lows))
-        if not len(finite):
+        cells = self.histogram.finite
+        if not len(cells.lows):
             return None
-        ends = np.array([self.histogram.lows[finite[0]], self.histogram.highs[finite[-1]]])
-        low, high = as_printed(ends).tolist()
-        is_rare = self.tally.rows[finite[[0, -1]]] < FEWEST_ROWS_TO_NAME
-        is_rare |= (self.histogram.lows != self.histogram.highs)[finite[[0, -1]]]
+        low, high = float(cells.lows[0]), float(cells.highs[-1])
+        is_rare = (cells.tally.rows < FEWEST_ROWS_TO_NAME) | (cells.lows != cells.highs)
         below = _bound_below(low, high - low, self.is_whole) if is_rare[0] else low
-        above = -_bound_below(-high, high - low, self.is_whole) if is_rare[1] else high
+        above = -_bound_below(-high, high - low, self.is_whole) if is_rare[-1] else high
         return below + 0.0, above + 0.0  # never minus zero
 
     @cached_property
     def _sizes(self) -> list[float]:
         """The 1st, 50th and 99th percentile of the ordinary values' sizes without zeros, to two digits."""
-        lows = self.histogram.lows
-        counted = self.is_ordinary & np.isfinite(lows) & (lows != 0)
-        if not counted.any():
-            return []
-        sizes = np.abs(lows[counted])
+        sizes = np.abs(self.histogram.finite.lows)
         order = sizes.argsort(kind="stable")
-        rows = np.cumsum(self.tally.rows[counted][order])
+        order = order[sizes[order] > 0]
+        if not len(order):
+            return []
+        rows = np.cumsum(self.histogram.finite.tally.rows[order])
         middle = rows[-1] / 2
         tail = min(max(rows[-1] / 100, FEWEST_ROWS_TO_NAME), middle)
         at = rows.searchsorted([tail, middle, rows[-1] - tail])

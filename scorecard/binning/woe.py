@@ -1,4 +1,4 @@
-"""Weight of evidence, information value and their sampling error."""
+"""Weight of evidence, information value and how far a bin's own bad rate can be believed."""
 
 import numpy as np
 
@@ -45,5 +45,20 @@ def woe_variance(tally: Tally) -> Floats:
     good_share, bad_share = _smoothed_evidence(tally)
     smoothed = 1 / (good_share * goods.sum()) + 1 / (bad_share * bads.sum())
     with np.errstate(divide="ignore", invalid="ignore"):
-        exact = (tally.sums[2] / tally.sums[1] ** 2).sum(axis=0)
+        exact = (tally.square_pairs / tally.weight_pairs**2).sum(axis=0)
     return np.asarray(np.where(np.isnan(exact), smoothed, exact))
+
+
+def prior_rows(goods: Floats, bads: Floats) -> float:
+    """How many rows the portfolio's bad rate is worth beside a category's own.
+
+    A moment estimate of the true spread between categories, two standard errors on the cautious side.
+    """
+    goods, bads = goods[goods + bads > 0], bads[goods + bads > 0]
+    rows = goods + bads
+    rate, freedom = bads.sum() / rows.sum(), len(rows) - 1
+    if not 0 < rate < 1 or freedom < 1:
+        return float(rows.sum())
+    chi_square = np.sum((bads - rows * rate) ** 2 / rows) / (rate * (1 - rate))
+    excess = chi_square - freedom - 2 * np.sqrt(2 * freedom)
+    return float((rows.sum() - rows @ rows / rows.sum()) / max(excess, 1.0))

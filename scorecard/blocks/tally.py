@@ -103,9 +103,21 @@ class Tally:
         """NaN for an empty class."""
         return np.asarray(self.bads / np.where(self.count > 0, self.count, np.nan))
 
+    @cached_property
+    def expected_variance(self) -> Floats:
+        """Of each class's bads, at the bad rate of all the classes."""
+        rate = self.bads.sum() / self.count.sum()
+        return read_only(self.count * rate * (1 - rate))
+
+    @cached_property
+    def excess_bads(self) -> Floats:
+        """Each class's bads beyond those that the bad rate of all the classes would give."""
+        return read_only(self.bads - self.count * (self.bads.sum() / self.count.sum()))
+
     def evidence(self) -> tuple[Floats, Floats]:
         """Goods and bads scaled to their effective sample sizes (Kish), so that weights add no certainty."""
-        _, weight, square = self.sums.sum(axis=2)
+        totals = self.sums.sum(axis=2)
+        weight, square = totals[_WEIGHT], totals[_SQUARED_WEIGHT]
         scale = np.divide(weight, square, out=np.ones(2), where=square > 0)
         goods, bads = self.weight_pairs * scale[:, None]
         return goods, bads

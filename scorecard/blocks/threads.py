@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -53,10 +53,6 @@ def in_threads(
     threads = min(thread_count(), len(queue))
     if threads < 2 or not worthwhile:
         return [work(item) for item in queue]
-
-    def as_worker(item: Item) -> Result:
-        with serially():
-            return work(item)
-
-    with single_blas_thread(), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(as_worker, queue))
+    mark_as_worker = partial(setattr, _this_thread, "is_worker", True)
+    with single_blas_thread(), ThreadPoolExecutor(threads, initializer=mark_as_worker) as pool:
+        return list(pool.map(work, queue))

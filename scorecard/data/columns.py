@@ -125,7 +125,7 @@ def numbers_of(column: Column, rule: NumberRule) -> Numbers:
         is_word = np.isin(values[held], list(rule.stand_ins.values()))
         if len(kinds := list(symbols_in(texts.take(held[~is_word])).values())) > 1:
             raise DataError(
-                f"Column {column.name!r} mixes {kinds[0]!r} with {kinds[1]!r}, which are on different scales. "
+                f"Column {column.name!r} mixes {kinds[0]!r} with {kinds[1]!r}, which differ in scale. "
                 "Convert them to one unit first."
             )
     return values[levels.codes]

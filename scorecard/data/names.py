@@ -120,18 +120,13 @@ def hints_at_year(name: str) -> bool:
     return bool(_phrases(name) & _YEAR) or hints_at_date(name)
 
 
-def says_identifier(name: str) -> bool:
-    """As `loan_id` does, but not `id_checks`."""
-    return "".join(name_words(name)[-1:]) in _IDENTIFIER
-
-
 def says_code(name: str) -> bool:
-    """As `state_id`, `ZipCode` and `NAICS` do, but not `zip_income`: its numbers only stand for things."""
+    """As `state_id`, `ZipCode` and `NAICS` do, but not `zip_income` or `id_checks`: it holds no amount."""
     words = name_words(name)
     last = {"".join(words[-1:]), "".join(words[-2:])}
     if words[-1:] == ("code",):
         last.add("".join(words[-2:-1]))
-    return bool(last & _CODE_LISTS and not _phrases(name) & _QUANTITY) or says_identifier(name)
+    return bool(last & _CODE_LISTS and not _phrases(name) & _QUANTITY) or "".join(words[-1:]) in _IDENTIFIER
 
 
 def says_numbering(name: str) -> bool:

@@ -220,6 +220,13 @@ class Target(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         otherwise = State.INDETERMINATE if self.has_indeterminate else _UNDECLARED
         return np.array([meaning.get(category_key(value), otherwise) for value in values], dtype=np.int16)
 
+    def weights_in(self, frame: pd.DataFrame, needed: Flags) -> tuple[Floats | None, Floats | None]:
+        """The sampling weights, as the table has them, and the frequencies."""
+        return (
+            None if self.weights is None else _checked_weights(frame[self.weights], needed, whole=False),
+            None if self.frequency is None else _checked_weights(frame[self.frequency], needed, whole=True),
+        )
+
     def read(
         self, frame: pd.DataFrame, among: Collection[State] = KNOWN, states: Integers | None = None
     ) -> tuple[Outcome, Flags | None]:
@@ -235,7 +242,7 @@ class Target(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         needed = counted
         if self.weight_columns and self.name in frame:  # Rows without a target often have no weight either.
             needed = counted & (states != State.NO_TARGET.value)
-        sampling, frequency = read_weights(frame, self.weights, self.frequency, needed)
+        sampling, frequency = self.weights_in(frame, needed)
         outcome = Outcome(
             states == State.BAD.value,
             None if sampling is None else sampling / self.mean_weight,
@@ -275,26 +282,17 @@ def coded_texts(column: Column) -> tuple[Integers, list[str]]:
     return levels.codes, [category_text(text) for text in levels.texts().to_pylist()]
 
 
-def read_weights(
-    frame: pd.DataFrame, weights: str | None, frequency: str | None, needed: Flags
-) -> tuple[Floats | None, Floats | None]:
-    """Sampling weights and frequencies. Where they are not `needed`, an unusable one counts as zero."""
-
-    def checked(name: str, whole: bool) -> Floats:
-        values = as_printed(numbers_of(frame[name], NumberRule()))
-        unusable = ~np.isfinite(values) | (values < 0)
-        if whole:
-            unusable |= values != np.floor(values)
-        if (wrong := unusable & needed).any():
-            row = int(wrong.argmax())
-            remedy = "a whole number of rows (for sampling weights, use weights=)" if whole else "a number"
-            raise DataError(
-                f"The weight column {name!r} holds {values[row]:g} in row {frame.index[row]}. "
-                f"Every weight must be {remedy}, zero or more."
-            )
-        return np.where(unusable, 0.0, values)
-
-    return (
-        None if weights is None else checked(weights, whole=False),
-        None if frequency is None else checked(frequency, whole=True),
-    )
+def _checked_weights(column: Column, needed: Flags, whole: bool) -> Floats:
+    """Where it is not `needed`, an unusable weight counts as zero."""
+    values = as_printed(numbers_of(column, NumberRule()))
+    unusable = ~np.isfinite(values) | (values < 0)
+    if whole:
+        unusable |= values != np.floor(values)
+    if (wrong := unusable & needed).any():
+        row = int(wrong.argmax())
+        remedy = "a whole number of rows (for sampling weights, use weights=)" if whole else "a number"
+        raise DataError(
+            f"The weight column {column.name!r} holds {values[row]:g} in row {column.index[row]}. "
+            f"Every weight must be {remedy}, zero or more."
+        )
+    return np.where(unusable, 0.0, values)

@@ -21,7 +21,7 @@ from scorecard.data.categories import (
     key_spellings,
     number_text,
 )
-from scorecard.data.columns import Column, as_printed, levels_of, numbers_of
+from scorecard.data.columns import Column, as_printed, levels_of, numbers_of, storage_of
 from scorecard.data.frames import find_columns
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import OptionError
@@ -136,7 +136,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         """
         [header] = find_columns(frame.columns, [self.column])
         column = frame[header]
-        is_text = column.dtype.kind not in "iuf"
+        is_text = storage_of(column) != "number"
         if is_text and not self.has_range:
             return self._is_listed(column)
         met = self._is_listed(column) if self.one_of else np.zeros(len(column), dtype=bool)

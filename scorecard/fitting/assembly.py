@@ -22,7 +22,6 @@ from scorecard.fitting.applicants import with_applicants
 from scorecard.fitting.features import FeatureMaker
 from scorecard.fitting.models.base import Fit, Model
 from scorecard.fitting.models.terms import positions
-from scorecard.fitting.rejects import with_rejects
 from scorecard.fitting.rows.coding import Coded, Key
 from scorecard.fitting.selection.vetting import Vetted
 from scorecard.logistic.inference import announce_trouble, uncentred
@@ -68,7 +67,7 @@ def assemble(known: Fit, vetted: Vetted, rows: Rows) -> Card:
     makers = [FeatureMaker(model, terms, coef) for terms, coef in known.estimates]
     fit = known
     if recipe.reject_odds:
-        fit = with_rejects(known, [maker.terms for maker in makers], rows, sample, recipe.reject_odds)
+        fit = model.with_rejects(known, [maker.terms for maker in makers], recipe.reject_odds)
 
     features = []
     base_log_odds = float(fit.solution.coef[0])

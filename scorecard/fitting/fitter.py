@@ -29,10 +29,9 @@ from scorecard.fitting.sketches import Sketch, sketches_of
 from scorecard.fitting.smooth.entrants import MOST_VARIABLES, entrants
 from scorecard.fitting.smooth.model import Smooth, fit_smooth
 from scorecard.fitting.survey.surveyor import Survey, Surveyor
-from scorecard.fitting.variables.alone import binned_alone
 from scorecard.fitting.variables.classes import Classes
 from scorecard.fitting.variables.manual import manual_binning, manual_variables
-from scorecard.fitting.variables.variable import Variable
+from scorecard.fitting.variables.variable import Variable, binned_alone
 
 Result = TypeVar("Result")
 _REMEMBERED = 3
@@ -47,12 +46,14 @@ class Look:
     fine_tally: Tally
     binning: Binning
     tally: Tally
-    smoothed: Callable[[], Floats]
+    sample: CodedSample
+    classes: Classes
 
     @cached_property
     def smooth(self) -> Floats:
         """Per fine class, the log-odds of bad by a smooth model of this variable alone."""
-        return self.smoothed()
+        smooth = fit_smooth(self.sample, [self.classes])
+        return float(smooth.effects[0]) + smooth.effects[smooth.spans[self.classes.name]]
 
 
 class Fitter:
@@ -165,8 +166,9 @@ class Fitter:
         if name in self._in_card and not self._in_card[name].slope:
             variable = self._in_card[name]
         classes = variable.classes
-        smoothed = partial(_smoothed_alone, shortlist.sample, classes)
-        return Look(classes.binning, classes.tally, variable.binning, variable.tally, smoothed)
+        return Look(
+            classes.binning, classes.tally, variable.binning, variable.tally, shortlist.sample, classes
+        )
 
     def sketches(self, recipe: Recipe) -> list[Sketch]:
         """Ever smaller shrunk cards from the variables of the latest fit, which was by this recipe."""
@@ -178,8 +180,3 @@ class Fitter:
 
 def _totals(block: Coded) -> Tally:
     return block.outcome.tally(np.zeros(len(block.outcome), np.intp), 1)
-
-
-def _smoothed_alone(sample: CodedSample, classes: Classes) -> Floats:
-    smooth = fit_smooth(sample, [classes])
-    return float(smooth.effects[0]) + smooth.effects[smooth.spans[classes.name]]

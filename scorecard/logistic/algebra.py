@@ -1,4 +1,4 @@
-"""Linear algebra on Hessians, scaled to a unit diagonal first so that units do not matter."""
+"""The linear algebra of a fit. Hessians are scaled to a unit diagonal first, so that units do not matter."""
 
 from contextlib import suppress
 from typing import Any
@@ -62,3 +62,13 @@ def collinear_terms(hessian: Floats, independent: Flags) -> Flags:
     unit, _ = equilibrated(hessian)
     combinations = inverse(unit, independent) @ unit[:, ~independent]
     return np.asarray(~independent | (np.abs(combinations) > 1e-5).any(axis=1))
+
+
+def cluster_sums(cluster: Any, values: Any) -> Any:
+    """A row per distinct cluster, in ascending order: the sum of its rows of `values`, dense or sparse."""
+    from scipy import sparse  # slow to load, and scoring never needs it
+
+    distinct, position = np.unique(cluster, return_inverse=True)
+    rows = len(cluster)
+    membership = sparse.csc_array((np.ones(rows), position, np.arange(rows + 1)), (len(distinct), rows))
+    return membership @ values

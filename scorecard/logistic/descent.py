@@ -11,7 +11,6 @@ from scorecard.logistic.loss import Objective, Point
 TOLERANCE = 3e-7
 """The distance to the optimum, in standard errors, at which descent ends."""
 MAX_ITERATIONS = 200
-PILOT_ROWS = 50_000
 
 _SLOW = 0.1
 _FIRST_RATE = 1e-3
@@ -75,9 +74,7 @@ class _Descent:
     def __init__(self, objective: Objective, start: Floats, guess: Floats | None, held: int | None) -> None:
         self.objective = objective
         self.point = replace(objective, firth=False).at(start, curvature=guess is None)
-        hessian = self.point.hessian if guess is None else guess
-        assert hessian is not None
-        self.hessian = hessian
+        self.hessian = hessian = np.asarray(self.point.hessian) if guess is None else guess
         self.estimable = independent_terms(hessian)
         self.free = self.estimable & (np.arange(len(start)) != held)
         if objective.firth:
@@ -181,33 +178,21 @@ def descend(
     return descent.solution(descent.point.coef, converged=False)
 
 
-def pilot_estimate(pilot: Objective, start: Floats, rows: float) -> tuple[Floats, Floats | None]:
-    """A start and a preconditioner for all `rows` from a sample. The estimates never depend on it."""
-    trial = descend(pilot, start, tolerance=0.5, max_iterations=12)
-    if not (trial.converged and trial.estimable.all()):  # the sample missed a rare indicator
-        return start, None
-    return trial.coef, trial.hessian * rows / trial.rows
-
-
 def descend_plainly(
     objective: Objective, terms: int, learning_rate: float, tolerance: float, steps: int
 ) -> Solution:
     """The textbook method: from zero, subtract the learning rate times the mean loss's gradient."""
-    point = objective.at(np.zeros(terms), curvature=True)
-    assert point.hessian is not None
-    estimable = independent_terms(point.hessian)
-    first_covariance = inverse(point.hessian, estimable)
+    first_hessian = objective.hessian(np.zeros(terms))
+    estimable = independent_terms(first_hessian)
+    covariance = inverse(first_hessian, estimable)
+    point = objective.at(np.zeros(terms), False, estimable)
     history = [_progress(point)]
-
-    def is_close(covariance: Floats) -> bool:
-        return bool(point.gradient @ covariance @ point.gradient < tolerance**2)
-
-    while len(history) <= steps and not is_close(first_covariance):
+    while not (converged := bool(point.gradient @ covariance @ point.gradient < tolerance**2)):
+        if len(history) > steps:
+            break
         point = objective.at(point.coef - learning_rate * point.gradient / point.rows, False, estimable)
         history.append(_progress(point))
-    hessian = objective.at(point.coef, True, estimable).hessian
-    assert hessian is not None
-    converged = is_close(first_covariance)
+    hessian = objective.hessian(point.coef)
     # A fixed rate never gets far enough to show separation, so the preconditioned descent looks for it.
     may_separate = not (converged or objective.firth or objective.penalty.any())
     separated = descend(objective, np.zeros(terms)).separated if may_separate else np.zeros(terms, dtype=bool)

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from scorecard.blocks.arrays import Floats, Integers, Numbers
 from scorecard.data.outcome import Outcome
-from scorecard.logistic.loss import DenseBatch
 
 _ENTRIES_PER_COUNT = 1 << 15
 _ROWS_FOR_SPARSE = 20_000
@@ -140,6 +139,3 @@ class FactorBatch:
         gram[:, self.slope_terms] += cross
         gram[self.slope_terms] += cross.T
         gram[np.ix_(self.slope_terms, self.slope_terms)] += self.slopes @ weighted
-
-    def quadratic(self, matrix: Floats) -> Floats:
-        return DenseBatch(self.x, self.outcome).quadratic(matrix)

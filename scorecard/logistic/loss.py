@@ -4,17 +4,16 @@ With log-odds η = Xθ and p = sigmoid(η): the gradient is X'w(p − y) and the
 θ always starts with the intercept.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
-from scorecard.blocks.clusters import cluster_sums
 from scorecard.blocks.passes import Blocks
 from scorecard.data.outcome import Outcome
-from scorecard.logistic.algebra import independent_terms, inverse
+from scorecard.logistic.algebra import cluster_sums, independent_terms, inverse
 
 
 def sigmoid(log_odds: Any) -> Floats:
@@ -42,9 +41,6 @@ class Batch(Protocol):
     def gram(self, weights: Floats) -> Floats:
         """X'diag(w)X."""
 
-    def quadratic(self, matrix: Floats) -> Floats:
-        """x'Ax for each row x."""
-
 
 @dataclass(frozen=True, eq=False)
 class DenseBatch:
@@ -68,10 +64,6 @@ class DenseBatch:
         gram[1:, 1:] = np.dot(scaled.T, scaled)
         return gram
 
-    def quadratic(self, matrix: Floats) -> Floats:
-        inner = np.dot(self.x, matrix[1:, 1:]) + 2 * matrix[0, 1:]
-        return np.asarray(np.einsum("ij,ij->i", inner, self.x) + matrix[0, 0])
-
 
 class RowLosses(NamedTuple):
     """Per row, weighted: the loss, p − y and p(1 − p)."""
@@ -88,25 +80,28 @@ def row_losses(log_odds: Floats, outcome: Outcome) -> RowLosses:
     likelier = 1 / (1 + odds_against)
     unlikelier = odds_against * likelier
     surprise = np.subtract(log_odds >= 0, outcome.bad, dtype=np.float64)
-    terms = (
-        np.log1p(odds_against) + surprise * log_odds,
-        surprise - np.copysign(unlikelier, log_odds + 0.0),
-        unlikelier * likelier,
+    losses = RowLosses(
+        loss=np.log1p(odds_against) + surprise * log_odds,
+        residual=surprise - np.copysign(unlikelier, log_odds + 0.0),
+        variance=unlikelier * likelier,
     )
     weight = outcome.weight
-    return RowLosses(*(terms if weight is None else (weight * term for term in terms)))
+    return losses if weight is None else RowLosses(*(weight * part for part in losses))
 
 
 def _derivatives(coef: Floats, curvature: bool, batch: Batch) -> tuple[float, Floats, Any, float]:
-    terms, weight = row_losses(batch.log_odds(coef), batch.outcome), batch.outcome.weight
-    hessian = batch.gram(terms.variance) if curvature else 0.0
+    losses = row_losses(batch.log_odds(coef), batch.outcome)
+    weight = batch.outcome.weight
+    hessian = batch.gram(losses.variance) if curvature else 0.0
     rows = len(batch.outcome) if weight is None else weight.sum()
-    return terms.loss.sum(), batch.project(terms.residual), hessian, rows
+    return losses.loss.sum(), batch.project(losses.residual), hessian, rows
 
 
 def leverage(coef: Floats, covariance: Floats, batch: Batch) -> Floats:
-    """The hat values."""
-    return row_losses(batch.log_odds(coef), batch.outcome).variance * batch.quadratic(covariance)
+    """The hat values: each row's p(1 − p) times x'(covariance)x."""
+    inner = np.dot(batch.x, covariance[1:, 1:]) + 2 * covariance[0, 1:]
+    quadratic = np.einsum("ij,ij->i", inner, batch.x) + covariance[0, 0]
+    return np.asarray(row_losses(batch.log_odds(coef), batch.outcome).variance * quadratic)
 
 
 def _firth_gradient(coef: Floats, covariance: Floats, batch: Batch) -> Floats:
@@ -152,18 +147,14 @@ class Objective:
             # A penalty can make terms estimable that the rows alone cannot tell apart.
             estimable = independent_terms(hessian) if self.penalty.any() else estimable
             loss -= np.linalg.slogdet(hessian[estimable][:, estimable])[1] / 2
-            gradient = gradient + self.batches.total(
-                partial(_firth_gradient, coef, inverse(hessian, estimable))
-            )
+            gradient += self.batches.total(partial(_firth_gradient, coef, inverse(hessian, estimable)))
         departure = coef - self.prior_mean
         pull = self.penalty @ departure
-        return Point(
-            coef,
-            float(loss + departure @ pull / 2),
-            gradient + pull,
-            hessian + self.penalty if curvature else None,
-            rows,
-        )
+        loss += float(departure @ pull) / 2
+        return Point(coef, float(loss), gradient + pull, hessian + self.penalty if curvature else None, rows)
+
+    def hessian(self, coef: Floats) -> Floats:
+        return np.asarray(replace(self, firth=False).at(coef, curvature=True).hessian)
 
     def sandwich(self, coef: Floats, bread: Floats, correction: float = 1.0) -> Floats:
         """The covariance under sampling weights (HC0) or customers. A penalty adds its prior variance.

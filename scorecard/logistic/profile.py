@@ -22,14 +22,13 @@ def profile_term(objective: Objective, best: Solution, term: int) -> tuple[float
         held = descend(objective, start, held=term)
         return max(2 * (objective.at(held.coef, False, best.estimable).loss - least), 0.0)
 
+    def past_limit(value: float) -> float:
+        return deviance(value) - Z_95**2
+
     def limit(reach: float) -> float:
-        while deviance(estimate + reach) < Z_95**2:
+        while past_limit(estimate + reach) < 0:
             reach *= 1.5
-        return float(
-            brentq(
-                lambda value: deviance(value) - Z_95**2, estimate, estimate + reach, xtol=abs(reach) * 1e-10
-            )
-        )
+        return float(brentq(past_limit, estimate, estimate + reach, xtol=abs(reach) * 1e-10))
 
     reach = Z_95 * float(np.sqrt(covariance[term, term]))
     return limit(-reach), limit(reach), float(two_sided_p(np.sqrt([deviance(0.0)]))[0])

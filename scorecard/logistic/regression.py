@@ -18,6 +18,7 @@ from scorecard.logistic.inference import announce_trouble, coefficient_table, hi
 from scorecard.logistic.loss import Batch, DenseBatch, Objective, sigmoid
 
 _BATCH_CELLS = 1 << 19
+_PILOT_ROWS = 50_000
 
 
 @dataclass(eq=False)
@@ -69,20 +70,19 @@ class LogisticRegression:
         """Weights count rows. With `robust=True` they are sampling weights, and errors are robust (HC0)."""
         x = _matrix(X)
         self._named = isinstance(X, pd.DataFrame)
-        self.terms_ = [
-            "intercept",
-            *(map(str, X.columns) if self._named else (f"x{j + 1}" for j in range(x.shape[1]))),
-        ]
+        names = X.columns if self._named else [f"x{column + 1}" for column in range(x.shape[1])]
+        self.terms_ = ["intercept", *map(str, names)]
         outcome = _outcome(y, sample_weight, robust, len(x))
         with single_blas_thread():
             centres = _far_centres(x) if self.solver == "gd" else np.zeros(x.shape[1])
             objective = self._objective(x - centres if centres.any() else x, outcome)
             solution = self._solve(objective, x, centres, outcome)
-            covariance = (
-                objective.sandwich(solution.coef, solution.covariance) if robust else solution.covariance
-            )
+            covariance = solution.covariance
+            if robust:
+                covariance = objective.sandwich(solution.coef, covariance)
         change = uncentred(centres)
-        coef, self.covariance_ = change @ solution.coef, change @ covariance @ change.T
+        coef = change @ solution.coef
+        self.covariance_ = change @ covariance @ change.T
         self.intercept_, self.coef_ = float(coef[0]), coef[1:]
         self.history_ = history_table(solution.history)
         self.converged_ = solution.converged and not solution.separated.any()
@@ -110,12 +110,15 @@ class LogisticRegression:
             )
         if self.solver == "plain":
             return descent.descend_plainly(objective, len(sums), self.learning_rate, self.tol, self.max_iter)
-        rate, start, guess = np.average(outcome.bad, weights=outcome.weight), np.zeros(len(sums)), None
-        start[0] = np.log(rate / (1 - rate))
-        if (step := len(x) // descent.PILOT_ROWS) >= 3:
-            pilot = self._objective(x[::step] - centres, outcome[::step])
-            rows = len(x) if outcome.weight is None else outcome.weight.sum()
-            start, guess = descent.pilot_estimate(replace(pilot, penalty=pilot.penalty / step), start, rows)
+        rate = np.average(outcome.bad, weights=outcome.weight)
+        start, guess = np.append(np.log(rate / (1 - rate)), np.zeros(x.shape[1])), None
+        if (stride := len(x) // _PILOT_ROWS) >= 3:
+            # A sample gives a start and a preconditioner. The estimates never depend on it.
+            pilot = self._objective(x[::stride] - centres, outcome[::stride])
+            pilot = replace(pilot, penalty=pilot.penalty / stride)
+            trial = descent.descend(pilot, start, tolerance=0.5, max_iterations=12)
+            if trial.converged and trial.estimable.all():  # unless it missed a rare indicator
+                start, guess = trial.coef, trial.hessian * outcome.row_weights.sum() / trial.rows
         return descent.descend(objective, start, guess, self.tol, self.max_iter)
 
     def _require_fit(self) -> None:
@@ -197,7 +200,8 @@ def _outcome(y: Any, sample_weight: Any, robust: bool, rows: int) -> Outcome:
         raise DataError(
             f"sample_weight holds {weight[valid.argmin()]} in row {valid.argmin()}. Give zero or more."
         )
-    is_one, is_zero, counted = labels == 1, labels == 0, True if weight is None else weight > 0
+    is_one, is_zero = labels == 1, labels == 0
+    counted = True if weight is None else weight > 0
     if not ((is_one | is_zero).all() and (is_one & counted).any() and (is_zero & counted).any()):
         raise DataError(
             f"y must hold both 0 and 1 and nothing else, but holds {listed(pd.unique(labels).tolist())}."

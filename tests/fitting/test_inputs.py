@@ -1,5 +1,9 @@
 """Awkward inputs give the clean input's card, or an error that says what to do."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -236,3 +240,18 @@ def test_collinear_terms_of_a_card_have_no_error():
 def test_bad_options_name_the_conflict(options, message):
     with pytest.raises(sc.ScorecardError, match=message):
         sc.fit(ROWS, "bad", **options)
+
+
+@pytest.mark.slow
+def test_every_process_fits_the_same_card_to_the_last_digit():
+    program = """
+import numpy as np, scorecard as sc
+rows = sc.demo_data()
+noise = {f"noise {number}": np.random.default_rng(number).normal(size=len(rows)) for number in range(20)}
+print(sc.fit(rows.assign(**noise), "Status", "bad", max_correlation=0.2).estimates)
+"""
+    printed = {
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "123"
+    }
+    assert len(printed) == 1

@@ -7,15 +7,18 @@ from itertools import starmap
 import numpy as np
 
 from scorecard.blocks.arrays import Flags, Floats
+from scorecard.blocks.passes import Blocks
 from scorecard.card.recipe import Recipe
+from scorecard.data.outcome import State
 from scorecard.fitting.fates import NO_GAIN, Fate
-from scorecard.fitting.models.set_points import with_set_points
-from scorecard.fitting.models.terms import Formula, Terms, by_variable, design_of
-from scorecard.fitting.rows.coding import SlopeRange
+from scorecard.fitting.models.terms import Formula, Terms, by_variable, design_of, with_set_points
+from scorecard.fitting.rows.coding import Key, Plan, SlopeRange, encode
+from scorecard.fitting.rows.design import Design, Part
 from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.descent import Solution, descend
-from scorecard.logistic.loss import Objective
+from scorecard.logistic.factors import FactorBatch
+from scorecard.logistic.loss import Objective, sigmoid
 
 SEPARATED_SPREAD = 2.5
 """The prior standard deviation, in log-odds over its range, that keeps a separated term finite."""
@@ -127,6 +130,31 @@ class Model:
             objective = self._objective(formula, self.recipe.firth)
             solution = descend(objective, self._scratch(formula))
         return Fit(formula, objective, solution, separated)
+
+    def with_rejects(self, fit: Fit, formula: Formula, odds: float) -> Fit:
+        """Fuzzy augmentation: each reject enters as part bad and part good, at `odds` times the known odds.
+
+        `formula` has design rows for the bins without loans too. The Hessian stays that of the known alone.
+        """
+        survey, known_coef = self.shortlist.survey, fit.solution.coef
+        plans, parts = [], []
+        for terms in formula:
+            variable = terms.variable
+            plans.append(Plan(Key(terms.name, "bins"), variable.binning))
+            parts.append(Part(plans[-1].key, terms.design, has_slope=variable.slope is not None))
+            if variable.slope:
+                plans.append(Plan(Key(terms.name, "distance"), variable.binning, variable.slope))
+        among = [State.REJECTED]
+        rejects = encode(survey.table, survey.target, plans, len(known_coef), among, at_hand=survey.at_hand)
+
+        def inferred(batch: FactorBatch) -> FactorBatch:
+            bad = sigmoid(batch.log_odds(known_coef) + np.log(odds))
+            return replace(batch, outcome=replace(batch.outcome, bad=bad))
+
+        batches = rejects.view(Design(parts, self.sample.rows).batch).view(inferred)
+        everyone = replace(fit.objective, batches=Blocks.chained(fit.objective.batches, batches))
+        solution = descend(everyone, known_coef)
+        return replace(fit, solution=replace(solution, hessian=fit.objective.hessian(solution.coef)))
 
     def covariance(self, fit: Fit) -> Floats:
         bread = fit.solution.covariance

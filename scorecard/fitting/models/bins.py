@@ -13,8 +13,7 @@ import numpy as np
 from scorecard.blocks.arrays import Floats
 from scorecard.fitting.models.base import Fit
 from scorecard.fitting.models.projected import Projected
-from scorecard.fitting.models.set_points import with_set_points
-from scorecard.fitting.models.terms import Formula, Terms, reference_bin
+from scorecard.fitting.models.terms import Formula, Terms, reference_bin, with_set_points
 from scorecard.fitting.smooth.model import APART_VARIANCE
 from scorecard.fitting.variables.bases import basis_of
 from scorecard.fitting.variables.variable import Variable

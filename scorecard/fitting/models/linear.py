@@ -10,7 +10,6 @@ from scorecard.binning.histogram import ROUNDING_SLACK
 from scorecard.binning.values import NumberValues
 from scorecard.blocks.arrays import Integers
 from scorecard.card.recipe import Recipe
-from scorecard.data.columns import as_printed
 from scorecard.errors import DataError, OptionError, warn
 from scorecard.fitting.fates import Fate
 from scorecard.fitting.models.base import Model
@@ -49,10 +48,8 @@ class Linear(Model):
         values = classes.values
         if not isinstance(values, NumberValues) or values.name in recipe.bins:
             return None
-        histogram = values.histogram
-        finite = histogram.is_ordinary & np.isfinite(histogram.lows)
-        lows = as_printed(histogram.lows[finite])
-        highs = as_printed(histogram.highs[finite])
+        cells = values.histogram.finite
+        lows, highs = cells.lows, cells.highs
         if len(lows) < 2:
             return None
         if (extreme := max(-lows[0], highs[-1])) > _LARGEST_ON_A_SLOPE:
@@ -60,7 +57,7 @@ class Linear(Model):
                 f"Column {values.name!r} holds a value of size {extreme:g}, too large for a slope. "
                 "Rescale it, or declare it in special= if it is a code."
             )
-        first, last = np.round(np.cumsum(histogram.tally[finite].share), 12).searchsorted([0.4, 0.6])
+        first, last = np.round(np.cumsum(cells.tally.share), 12).searchsorted([0.4, 0.6])
         slack = ROUNDING_SLACK if first != last else 0.0
         [centre] = roundest(np.nextafter(lows[[first]], -np.inf), highs[[last]], slack)
         # Rounded outwards, so that the card holds no applicant's exact value.
@@ -116,11 +113,8 @@ class Linear(Model):
         return {name for name, total in zip(ranked, running) if total > MOST_TERMS and name not in keep}
 
     def propose(self, struck_out: Collection[str]) -> list[Terms]:
-        return [
-            terms
-            for name, terms in self.terms.items()
-            if name not in struck_out and name not in self.past_limit
-        ]
+        left_out = {*struck_out, *self.past_limit}
+        return [terms for name, terms in self.terms.items() if name not in left_out]
 
     def passed_over(self, name: str) -> Fate:
         return _PAST_TERM_LIMIT

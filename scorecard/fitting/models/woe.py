@@ -10,9 +10,8 @@ from scorecard.blocks.arrays import Flags, Floats
 from scorecard.blocks.tally import Tally
 from scorecard.fitting.models.projected import Projected
 from scorecard.fitting.models.terms import Terms
-from scorecard.fitting.variables.alone import rate_curve
 from scorecard.fitting.variables.bases import THIN_ROWS
-from scorecard.fitting.variables.variable import Variable
+from scorecard.fitting.variables.variable import Variable, rate_curve
 
 _FEWEST_OUTCOMES = 5
 _LEAST_GAIN = 0.25

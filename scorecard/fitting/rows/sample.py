@@ -7,13 +7,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
-from scorecard.blocks.clusters import cluster_sums
 from scorecard.blocks.passes import Blocks
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Target
 from scorecard.fitting.rows.coding import Coded, Key
 from scorecard.fitting.rows.design import Design, Part
 from scorecard.fitting.variables.classes import Classes
+from scorecard.logistic.algebra import cluster_sums
 
 
 def _customer_sums(rate: float, block: Coded) -> Floats:

@@ -13,7 +13,6 @@ from scipy import sparse
 from scipy.special import chdtrc
 
 from scorecard.blocks.arrays import Floats, spans
-from scorecard.blocks.clusters import cluster_sums
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
 from scorecard.fitting.models.terms import Formula, design_of
@@ -21,7 +20,7 @@ from scorecard.fitting.rows.coding import Coded, Key
 from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.selection.subset import Subset
 from scorecard.fitting.variables.classes import Classes
-from scorecard.logistic.algebra import equilibrated, independent_terms, inverse
+from scorecard.logistic.algebra import cluster_sums, equilibrated, independent_terms, inverse
 from scorecard.logistic.factors import FactorBatch
 from scorecard.logistic.loss import RowLosses, row_losses, sigmoid
 

@@ -13,7 +13,6 @@ from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import Blocks
 from scorecard.data.outcome import Outcome
 from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.rows.design import term_spans
 from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.loss import Batch, row_losses
@@ -32,16 +31,11 @@ def _buckets(keys: Sequence[Key], block: Coded) -> Integers:
     return np.asarray(hashed >> np.uint32(32 - _BUCKET_BITS), dtype=np.intp)
 
 
-def _bucket_rows(keys: Sequence[Key], block: Coded) -> Floats:
-    return np.bincount(_buckets(keys, block), block.outcome.frequency, 1 << _BUCKET_BITS).astype(np.float64)
-
-
 def _drawn(keys: Sequence[Key], stands_for: Floats, block: Coded) -> list[Coded]:
     weight = stands_for[_buckets(keys, block)]
     rows = np.flatnonzero(weight)
     drawn = block[rows]
-    own = drawn.outcome.weight
-    return [replace(drawn, outcome=Outcome(drawn.outcome.bad, weight[rows] * (1 if own is None else own)))]
+    return [replace(drawn, outcome=Outcome(drawn.outcome.bad, weight[rows] * drawn.outcome.row_weights))]
 
 
 def _joined(blocks: Sequence[Coded]) -> Coded:
@@ -55,13 +49,16 @@ def thinned(sample: CodedSample, candidates: Sequence[Classes]) -> CodedSample:
     if sample.rows < 1.5 * SAMPLED_ROWS:
         return sample
     keys = [Key(classes.name) for classes in candidates]
-    rows = sample.blocks.total(partial(_bucket_rows, keys))
-    bucket_mates = 1 + sample.rows / len(rows)  # if all rows differ
+    buckets = 1 << _BUCKET_BITS
+    rows = sample.blocks.total(
+        lambda block: np.bincount(_buckets(keys, block), block.outcome.frequency, buckets)
+    )
+    bucket_mates = 1 + sample.rows / buckets  # if all rows differ
     chance = np.minimum(rows / sample.rows * SAMPLED_ROWS / bucket_mates, 1)
     if chance @ rows > min(sample.rows / 1.5, _MOST_SAMPLED_ROWS):
         return sample  # Few rows differ, so a fair part of them would be no smaller.
-    is_drawn = np.random.default_rng(0).random(len(rows)) < chance
-    stands_for = np.divide(1, chance, out=np.zeros(len(rows)), where=is_drawn)
+    is_drawn = np.random.default_rng(0).random(buckets) < chance
+    stands_for = np.divide(1, chance, out=np.zeros(buckets), where=is_drawn)
     drawn = _joined(sample.blocks.total(partial(_drawn, keys, stands_for)))
     middle = len(drawn.outcome) // 2
     blocks = Blocks[Coded]([drawn[:middle], drawn[middle:]])
@@ -73,17 +70,18 @@ def _information(effects: Floats, batch: Batch) -> Floats:
     return batch.gram(row_losses(batch.log_odds(effects), batch.outcome).variance)
 
 
-def association(batches: Blocks[Batch], candidates: Sequence[Classes], effects: Floats) -> Floats:
+def association(sample: CodedSample, candidates: Sequence[Classes], effects: Floats) -> Floats:
     """The Hessian at these effects, net of the intercept, with each variable's own block made the identity.
 
     Scaled by the roots of any class weights it stands for the Hessian under them, so it is seldom recounted.
     """
-    unit = batches.total(partial(_information, effects))
+    design = sample.indicators(candidates, for_pairs=True)
+    unit = sample.blocks.view(design.batch).total(partial(_information, effects))
     root = np.sqrt(np.diag(unit))
     scale = np.divide(1, root, out=np.zeros(len(root)), where=root > 0)
     with_intercept = unit[0] * scale * scale[0]
     # In place and by variable, since a fresh matrix of this size costs more than the arithmetic.
-    for span in term_spans(list(map(len, candidates))):
+    for span in design.spans.values():
         rows = unit[span]
         rows *= scale[span, None] * scale
         rows -= with_intercept[span, None] * with_intercept

@@ -125,8 +125,8 @@ class Binner:
         classes = self.classes
         ordinary = slice(classes.ordinary)
         while np.count_nonzero(bins := binned.bin_of_class[ordinary]):
-            weight = np.bincount(bins, classes.own_weight[ordinary])
-            excess = np.bincount(bins, classes.excess_bads[ordinary])
+            weight = np.bincount(bins, classes.tally.expected_variance[ordinary])
+            excess = np.bincount(bins, classes.tally.excess_bads[ordinary])
             effect = np.empty(len(weight))
             effect[bins] = binned.effect[ordinary]
             observed, variance = excess / weight, 1 / weight

@@ -20,16 +20,16 @@ _STEPS_BETWEEN_ROUNDS = 2
 
 
 def _excess_bads(fitted: Design, effects: Floats, measured: Design, block: Coded) -> Floats:
-    terms = row_losses(fitted.batch(block).log_odds(effects), block.outcome)
-    return -measured.batch(block).project(terms.residual)
+    losses = row_losses(fitted.batch(block).log_odds(effects), block.outcome)
+    return -measured.batch(block).project(losses.residual)
 
 
 class _Evidence:
     """The log Bayes factor for adding a variable's probe, taken as uncorrelated, given its excess bads."""
 
     def __init__(self, classes: Classes, design_effect: float) -> None:
-        loading = centred(classes.probe, classes.own_weight)
-        strength = START_VARIANCE * (classes.own_weight @ loading**2) / design_effect
+        loading = centred(classes.probe, classes.tally.expected_variance)
+        strength = START_VARIANCE * (classes.tally.expected_variance @ loading**2) / design_effect
         self.scaled = loading * np.sqrt(START_VARIANCE / (1 + strength)) / design_effect
         self.price = float(np.log1p(strength).sum())
 
@@ -49,7 +49,7 @@ def entrants(sample: CodedSample, candidates: Sequence[Classes], most: int) -> l
         return list(candidates)
     evidence = [_Evidence(each, sample.design_effect) for each in candidates]
     everyone = sample.indicators(candidates)
-    excess = [each.excess_bads for each in candidates]
+    excess = [each.tally.excess_bads for each in candidates]
     chosen: list[Classes] = []
     for number in range(1, _ROUNDS + 1):
         if chosen:

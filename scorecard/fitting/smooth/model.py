@@ -44,8 +44,8 @@ class ClassSums(NamedTuple):
 
 
 def _batch_sums(effects: Floats, batch: Batch) -> ClassSums:
-    terms = row_losses(batch.log_odds(effects), batch.outcome)
-    return ClassSums(terms.loss.sum(), batch.project(terms.residual), batch.project(terms.variance))
+    losses = row_losses(batch.log_odds(effects), batch.outcome)
+    return ClassSums(losses.loss.sum(), batch.project(losses.residual), batch.project(losses.variance))
 
 
 def centred(effect: Floats | Flags, weight: Floats | Integers) -> Floats:
@@ -94,7 +94,7 @@ class _Descent:
     def __init__(self, rows: CodedSample, candidates: Sequence[Classes]) -> None:
         self.design = rows.indicators(candidates)
         self.bases = [each.basis for each in candidates]
-        self.class_spans = term_spans(list(map(len, candidates)))
+        self.class_spans = list(self.design.spans.values())
         self.term_spans = term_spans([basis.loading.shape[1] for basis in self.bases])
         self.loading = _on_diagonal([np.ones((1, 1)), *(basis.loading for basis in self.bases)])
         self.by_term = self.loading.T
@@ -209,8 +209,7 @@ def fit_smooth(sample: CodedSample, candidates: Sequence[Classes], steps: int = 
     step, posterior = descent.newton_step(None)
     descent.advance(step)
     descent.update_variances(posterior)
-    pairs = part.blocks.view(part.indicators(candidates, for_pairs=True).batch)
-    unit = association(pairs, candidates, descent.effects(descent.coef))
+    unit = association(part, candidates, descent.effects(descent.coef))
     for number in range(1, 2 * steps + 1):
         if number == steps - 1 and part is not sample:
             descent.use(sample)
@@ -224,7 +223,7 @@ def fit_smooth(sample: CodedSample, candidates: Sequence[Classes], steps: int = 
     variances = np.append(0, descent.variance)
     return Smooth(
         candidates=dict(zip(names, candidates)),
-        spans=dict(zip(names, descent.class_spans)),
+        spans=descent.design.spans,
         effects=descent.effects(descent.coef + step),
         residual=descent.residual_after(step, unit),
         weight=descent.sums.weight,

@@ -9,18 +9,17 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from scorecard.binning.search import PRICE_SHARE
 from scorecard.blocks.arrays import Floats
 from scorecard.card.recipe import Recipe
-from scorecard.fitting.rows.design import term_spans
+from scorecard.fitting.rows.design import named_spans
 from scorecard.fitting.selection.subset import Subset
 from scorecard.fitting.smooth.binner import Binned, Binner
 from scorecard.fitting.smooth.model import Smooth, centred
 from scorecard.fitting.variables.variable import Variable
 
-PRICE_SHARE = 0.00055
-"""A bin must carry this share of all that the smooth model knows."""
 LEAST_PRICE = 0.03
-"""And at least this much log-likelihood. It can be small, because the effects are already shrunk."""
+"""The least log-likelihood that a bin must gain. It can be small, because the effects are already shrunk."""
 
 
 class Projection:
@@ -85,7 +84,7 @@ class Projection:
 
     def _joint_refit(self, indicators: dict[str, tuple[Floats, Floats]]) -> tuple[Subset, dict[str, slice]]:
         """The card's bins with all their effects free at once, and where each variable's are."""
-        spans = dict(zip(indicators, term_spans([len(coef) for _, coef in indicators.values()])))
+        spans = named_spans({name: len(coef) for name, (_, coef) in indicators.items()})
         coef = np.concatenate([[0], *(coef for _, coef in indicators.values())])
         scaled = np.zeros((len(coef), len(self.root)))
         associated = np.zeros_like(scaled)
@@ -122,7 +121,7 @@ class Projection:
         """Offer every variable that is not banned, and keep the best."""
         self.surplus.clear()
         self.lost_to_limits = 0.0
-        for name in self.effects.keys() & set(banned):
+        for name in sorted(self.effects.keys() & banned):
             self._place(name, None)
         self._sweep([name for name in self.binners if name not in banned])
         self._prune(max_variables)

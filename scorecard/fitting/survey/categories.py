@@ -1,21 +1,24 @@
 """A column as categories: the rare ones pooled, and the others in any order that they have."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from scorecard.binning.census import TextCounts
+from scorecard.binning.search import CLEAR_Z, best_explained
 from scorecard.binning.values import CategoryValues
 from scorecard.blocks.tally import Tally
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, category_key, category_text
 from scorecard.data.label_orders import label_order
 from scorecard.errors import DataError, OptionError, listed
-from scorecard.fitting.survey.orders import agrees_with_order
 from scorecard.fitting.survey.statement import Statement
 
 MOST_CATEGORIES = 250_000
 _MOST_LABELS_IN_ORDER = 100
+_MOST_MISFIT = 0.15
+"""The share of the real differences in risk that an order may leave unexplained."""
 
 
 def categories_of(stated: Statement, counts: TextCounts) -> CategoryValues:
@@ -88,7 +91,7 @@ def _in_guessed_order(values: CategoryValues, stated: Statement, rare: set[str])
         return None
     tally = values.tally[[level_of[label] for label in suggested.labels]]
     common = [label for label in suggested.labels if label not in rare]
-    if len(common) < 2 or not (stated.has_trend or agrees_with_order(tally, suggested.is_quantity)):
+    if len(common) < 2 or not (stated.has_trend or _agrees_with_order(tally, suggested.is_quantity)):
         return None
     # Labels without a place, such as "unknown", get a bin each, unless the analyst has grouped them.
     placed = {*map(category_key, [*suggested.labels, *rare, *stated.grouped])}
@@ -102,6 +105,27 @@ def _in_guessed_order(values: CategoryValues, stated: Statement, rare: set[str])
         note += " Those too rare to be named share a bin outside that order."
     codes = replace(values.codes, held=(*values.codes.held, *unplaced))
     return replace(_pooled(values, rare, order), codes=codes, notes=(f"{note} ordered= overrides this.",))
+
+
+def _agrees_with_order(tally: Tally, is_quantity: bool) -> bool:
+    """For categories in their suggested order.
+
+    Bands of a quantity keep it unless risk clearly zigzags along it. Codes must also show a trend.
+    """
+    goods, bads = tally.evidence()
+    loans = goods + bads
+    # On this scale a bad rate has the variance 1 / loans, whatever its size.
+    risk = 2 * np.arcsin(np.sqrt((bads + 3 / 8) / (loans + 3 / 4)))
+    risk -= loans @ risk / loans.sum()
+    if not is_quantity:
+        step = np.arange(len(loans)) - loans @ np.arange(len(loans)) / loans.sum()
+        if abs(loans @ (step * risk)) < CLEAR_Z * math.sqrt(loans @ step**2):
+            return False
+    differences = loans @ risk**2
+    misfit = differences - max(best_explained(sign * risk, loans, is_quantity) for sign in (1, -1))
+    freedom = len(loans) - 1
+    by_chance = freedom + CLEAR_Z * math.sqrt(2 * freedom)
+    return bool(misfit <= max(by_chance, freedom + _MOST_MISFIT * (differences - freedom)))
 
 
 def _with_other(order: list[str], rare: set[str], tally: Tally) -> list[str]:

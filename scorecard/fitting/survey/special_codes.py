@@ -10,11 +10,10 @@ import pyarrow.compute as pc
 
 from scorecard.binning.census import TextCounts
 from scorecard.binning.histogram import Histogram
-from scorecard.blocks.arrays import Floats
+from scorecard.binning.search import CLEAR_Z
+from scorecard.blocks.arrays import Floats, Numbers
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key, category_text
-from scorecard.data.columns import as_printed
 from scorecard.data.numbers import MANY_NUMBERS, NUMBERS_PER_STRAY, is_word, matches
-from scorecard.fitting.survey.orders import CLEAR_Z
 
 _MOST_CODES = 9
 _MANY_VALUES = 10
@@ -34,8 +33,8 @@ _SAS_MISSING = re.compile(r"\.[A-Za-z_]")
 class _Cells(NamedTuple):
     """A histogram's ordinary cells, in ascending order."""
 
-    lows: Floats
-    highs: Floats
+    lows: Numbers
+    highs: Numbers
     rows: Floats
     bads: Floats
 
@@ -136,9 +135,8 @@ def far_codes(histogram: Histogram, cuts: Sequence[float]) -> list[float]:
 
     Those that the analyst's `cuts` set apart have a bin already.
     """
-    finite = histogram.is_ordinary & np.isfinite(histogram.lows)
-    lows, highs = as_printed(histogram.lows[finite]), as_printed(histogram.highs[finite])
-    cells = _Cells(lows, highs, histogram.tally.rows[finite], histogram.tally.bad_rows[finite])
+    finite = histogram.finite
+    cells = _Cells(finite.lows, finite.highs, finite.tally.rows, finite.tally.bad_rows)
     if len(cells.rows) < 3:
         return []
     high = _codes_at_end(cells, 1)

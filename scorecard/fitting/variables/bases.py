@@ -1,7 +1,10 @@
-"""The normal prior on a variable's effects. The data sets its variances; only their form is fixed here.
+"""Two bases over a variable's classes, in which the target has no say. Each code and gap has its own term.
 
-Along ordered classes an effect is a straight line plus a random walk in the normal scores of the ranks.
-Categories have independent effects. So does each code and gap, with a variance of its own.
+The prior's basis: along an order, a line plus a random walk in the normal scores of the ranks; for
+categories, independent effects. The data sets its variances.
+
+The probe, on which significance is tested: along an order, the normal score and its square; for categories,
+indicators, with the small ones pooled by size.
 """
 
 from typing import NamedTuple
@@ -18,6 +21,8 @@ THIN_ROWS = 30
 """Fewer gaps or codes than this are more likely accidents than a segment, so their prior is narrower."""
 LEVEL = 2.0
 """A category's variance as a multiple of the slope's, which gives both kinds of variable a like spread."""
+_MOST_POOLS = 60
+_EXPECTED_PER_POOL = 5.0
 
 
 class Basis(NamedTuple):
@@ -52,14 +57,44 @@ def _nominal_loading(count: Floats) -> Floats:
     return np.asarray((np.eye(len(count)) - count / count.sum()) * LEVEL**0.5)
 
 
+def _with_own_terms(shared: Floats, classes: int, apart: Integers, sizes: Floats | float) -> Floats:
+    """Classes by terms: those that the ordinary classes share, then one for each class `apart`."""
+    ordinary, terms = shared.shape
+    basis = np.zeros((classes, terms + len(apart)))
+    basis[:ordinary, :terms] = shared
+    basis[apart, terms + np.arange(len(apart))] = sizes
+    return basis
+
+
 def basis_of(tally: Tally, ordinary: int, apart: Integers, has_order: bool) -> Basis:
-    count = tally.count
+    loading_of = _ordered_loading if has_order else _nominal_loading
+    shared = loading_of(tally.count[:ordinary]) if ordinary > 1 else np.zeros((ordinary, 0))
+    sizes = np.minimum(tally.rows[apart] / THIN_ROWS, 1) ** 0.5
+    return Basis(_with_own_terms(shared, len(tally), apart, sizes), shared.shape[1])
+
+
+def _pools(rows: Floats, least: float) -> Integers:
+    """Levels from the largest down, each pool closing once it holds `least` rows."""
+    pools = np.empty(len(rows), dtype=np.intp)
+    pool, filled = 0, 0.0
+    order = np.argsort(-rows, kind="stable")
+    for level, count in zip(order.tolist(), rows[order].tolist()):
+        pools[level] = pool
+        filled += count
+        if filled >= least:
+            pool, filled = pool + 1, 0.0
+    return pools
+
+
+def probe_of(tally: Tally, ordinary: int, apart: Integers, has_order: bool) -> Floats:
     if ordinary < 2:
         shared = np.zeros((ordinary, 0))
+    elif has_order:
+        scores = normal_scores(tally.count[:ordinary])
+        shared = np.column_stack([scores, scores**2 - 1])[:, : ordinary - 1]
     else:
-        shared = (_ordered_loading if has_order else _nominal_loading)(count[:ordinary])
-    terms = shared.shape[1]
-    loading = np.zeros((len(count), terms + len(apart)))
-    loading[:ordinary, :terms] = shared
-    loading[apart, terms + np.arange(len(apart))] = np.minimum(tally.rows[apart] / THIN_ROWS, 1) ** 0.5
-    return Basis(loading, terms)
+        rarer_per_row = min(part.sum() for part in tally.evidence()) / tally.rows.sum()
+        rows = tally.rows[:ordinary]
+        pools = _pools(rows, max(_EXPECTED_PER_POOL / rarer_per_row, rows.sum() / _MOST_POOLS))
+        shared = np.eye(pools.max() + 1)[pools]
+    return _with_own_terms(shared, len(tally), apart, 1.0)

@@ -7,12 +7,11 @@ import numpy as np
 
 from scorecard.binning.bins import Binning, Trend
 from scorecard.binning.fine import fine_cuts
-from scorecard.binning.grouping import prior_rows
 from scorecard.binning.values import NumberValues, Values
+from scorecard.binning.woe import prior_rows
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
-from scorecard.fitting.variables.bases import Basis, basis_of
-from scorecard.fitting.variables.probes import probe_of
+from scorecard.fitting.variables.bases import Basis, basis_of, probe_of
 
 FEW_LEVELS, MOST_LEVELS = 60, 1000
 """Between these many categories, those too small for their own bad rate to count share a class."""
@@ -75,19 +74,6 @@ class Classes:
     @cached_property
     def basis(self) -> Basis:
         return basis_of(self.tally, self.ordinary, self.apart, self.has_order)
-
-    @cached_property
-    def excess_bads(self) -> Floats:
-        """Per class, the bads beyond those that the portfolio's bad rate would give."""
-        count, bads = self.tally.count, self.tally.bads
-        return np.asarray(bads - count * bads.sum() / count.sum())
-
-    @cached_property
-    def own_weight(self) -> Floats:
-        """Per class, the variance of its bads at the portfolio's bad rate."""
-        count = self.tally.count
-        rate = self.tally.bads.sum() / count.sum()
-        return np.asarray(count * rate * (1 - rate))
 
     def joined(self, bin_of_ordinary: Integers, trend: Trend = "none", searched: bool = True) -> Binning:
         """The bins that put each ordinary class in the bin of that number."""

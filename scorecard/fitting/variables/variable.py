@@ -1,4 +1,4 @@
-"""A candidate with its bins."""
+"""A candidate with its bins, and the bins that its own bad rates give it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,12 +7,26 @@ import numpy as np
 
 from scorecard.binning.bins import Binning, Trend
 from scorecard.binning.joins import join
-from scorecard.binning.woe import information_value, weight_of_evidence
+from scorecard.binning.search import (
+    CLEAR_EVIDENCE,
+    PRICE_SHARE,
+    Curve,
+    Limits,
+    best_bins,
+    best_cuts,
+    shape_of,
+)
+from scorecard.binning.woe import information_value, prior_rows, weight_of_evidence
 from scorecard.blocks.arrays import Flags, Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.card.recipe import Recipe
+from scorecard.errors import OptionError
 from scorecard.fitting.rows.coding import Key, SlopeRange
 from scorecard.fitting.variables.classes import Classes, ordinary_count
+
+_PRICE = 2.0
+"""Raw bad rates are noisy, so a bin must gain what a difference of two standard errors does."""
+_CONTRADICTED_BELOW = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,3 +107,41 @@ class Variable:
         """With the ordinary bins joined so."""
         bin_of_ordinary = bin_of_bin[self.bin_of_class[: self.classes.ordinary]]
         return Variable.joining(self.classes, bin_of_ordinary, self.binning.trend, recipe)
+
+
+def rate_curve(tally: Tally, ordinary: int, design_effect: float) -> Curve:
+    """The ordinary classes' bad rates, as log-odds to first order. Means of them are pooled bad rates."""
+    weight = tally.expected_variance[:ordinary]
+    level = tally.excess_bads[:ordinary] / np.maximum(weight, 1e-300)
+    return Curve(level, weight / design_effect, tally.share[:ordinary])
+
+
+def _require_trend(name: str, curve: Curve, trend: str) -> None:
+    """Chance gives any trend some split, so it is contradicted if it finds little of a clear effect."""
+    limits = Limits(_PRICE, len(curve.level))
+    free = best_cuts(curve, limits, None)
+    stated = best_cuts(curve, limits, trend)
+    if free.gain > 2 * CLEAR_EVIDENCE and stated.gain < _CONTRADICTED_BELOW * free.gain:
+        starts = [0, *free.starts]
+        means = np.add.reduceat(curve.weight * curve.level, starts) / np.add.reduceat(curve.weight, starts)
+        raise OptionError(
+            f"Variable {name!r} cannot be cut with trend={trend!r}: its risk is clearly {shape_of(means)}. "
+            "A trend is that of risk, not of points. Change it, set bins=, or exclude the variable."
+        )
+
+
+def binned_alone(classes: Classes, recipe: Recipe, design_effect: float) -> Variable:
+    """These bins give a candidate's IV, and are where editing starts for one that is not in the card."""
+    curve = rate_curve(classes.tally, classes.ordinary, design_effect)
+    trend = recipe.trend_of(classes.name)
+    if classes.has_order and trend in ("increasing", "decreasing", "peak", "valley"):
+        _require_trend(classes.name, curve, trend)
+    if not classes.has_order and classes.ordinary > 2:
+        goods, bads = (part[: classes.ordinary] for part in classes.tally.evidence())
+        rows = goods + bads
+        curve = curve._replace(level=curve.level * rows / (rows + prior_rows(goods, bads)))
+    price = max(_PRICE, PRICE_SHARE * float(curve.weight @ curve.level**2))
+    limits = Limits(price, recipe.max_bins, recipe.min_bin_share)
+    bins, _ = best_bins(curve, classes.has_order, limits, trend)
+    means = np.bincount(bins, curve.weight * curve.level) / np.bincount(bins, curve.weight)
+    return Variable.joining(classes, bins, shape_of(means) if classes.has_order else "none", recipe)
