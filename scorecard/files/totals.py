@@ -1,32 +1,59 @@
-"""Rows of sums among the loans, found by arithmetic alone.
+"""Rows of sums among the loans.
 
-Small, round and repeated numbers add up by chance, so what counts is to how many digits a row agrees with
-the sums of the rows above it.
+If a column has sums, its largest number is one, and the rows next to it add up to it. Small, round and
+repeated numbers also add up by chance, so the signs are counted in digits: each makes chance ten times rarer.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Flags, Floats
+from scorecard.blocks.arrays import Floats
 from scorecard.errors import DataError, listed
 
-_SURE_DIGITS = 4
+_SURE_DIGITS = 4.5
+_LAYOUT_DIGITS = 4
+"""The most that a row's gaps and its label count for, so that they prove nothing without the arithmetic."""
+_USUALLY = 0.8
 _ROUNDING = 1e-3
 _FINEST_STEP = 1e-4
-_NEAR_ROWS = 200
-# Groups of one or two loans prove nothing, so the search goes on below this many of them.
-_MOST_GROUPS = 10
+_LEVELS = (1, 2, 3)
+_NEAR_ROWS = 64
+_MOST_COLUMNS = 60
+_MOST_CLAIMS = 10
 
 
-class _Evidence(NamedTuple):
-    """Both count powers of ten."""
+class _Claim(NamedTuple):
+    """That `row` sums the `group`, in which lower sums repeat each loan so that it counts `times`."""
 
-    digits: float  # those after the first to which numbers are sums, less one for each number that is none
-    lead: float  # by which a sum exceeds the largest of its terms
+    row: int
+    group: range
+    times: int
+
+    def terms(self, column: Floats) -> Floats:
+        terms = column[self.group.start : self.group.stop]
+        return terms[np.abs(terms) > 0]
+
+    def digits(self, column: Floats) -> float:
+        """How closely the terms give the row's number, against the size of a term. A miss is -1."""
+        terms, stated = self.terms(column), column[self.row]
+        miss = abs(terms.sum() / self.times - stated)
+        if not miss <= _ROUNDING * abs(stated):
+            return -1 if np.isfinite(stated) else 0
+        # One term alone explains a repeated row, a code, a serial number or a running balance.
+        rest = abs(abs(stated) - np.abs(terms).max(initial=0))
+        if not rest or not stated:
+            return 0
+        step = np.gcd.reduce(np.rint(terms / _FINEST_STEP).astype(np.int64)) * _FINEST_STEP
+        agreement = min(rest / miss, abs(stated) / max(step, _FINEST_STEP))
+        agreement *= abs(terms.sum()) / np.abs(terms).sum()  # Terms that cancel keep coming back to any sum.
+        if self.group.start > 0 and self.group.stop < len(column):
+            agreement /= len(terms)  # Any other length might have fitted.
+        return max(math.log10(agreement), 0)
 
 
 def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
@@ -34,89 +61,74 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
 
     They are not left out, since one that follows a single loan cannot be told from a repeated loan.
     """
-    if len(rows) < 3 or not columns:
+    if len(rows) < 3:
         return False
-    largest = [np.fmax.reduce(column) for column in columns]
-    last = len(rows) - 1
-    order = range(len(rows))
     with np.errstate(all="ignore"):
-        if found := _first_sum(rows, order, columns, largest):
-            start, row = found
-            if (start, row) == (0, last):
+        columns = _largest(columns)
+        found = {claim: claim.digits(column) for column in columns for claim in _claims(column)}
+        for claim in nlargest(_MOST_CLAIMS, found, key=found.__getitem__):
+            wanting = _SURE_DIGITS - _arithmetic_digits(claim, columns)
+            if wanting > _LAYOUT_DIGITS or wanting > _layout_digits(claim, rows):
+                continue
+            if claim == (len(rows) - 1, range(len(rows) - 1), 1):
                 return True
-            raise _subtotal(rows, row, range(start, row))
-        # A report may also put each sum above its group.
-        if found := _first_sum(rows, order[::-1], [column[::-1] for column in columns], largest):
-            start, row = found
-            raise _subtotal(rows, last - row, range(last - row + 1, last - start + 1))
-        return _calls_itself_total(rows, columns)
+            raise DataError(
+                f"Row {claim.row + 1:,} of the data ({listed(map(str, rows.iloc[claim.row].dropna()), 4)}) "
+                f"sums rows {claim.group.start + 1:,} to {claim.group.stop:,}, so it is no loan. "
+                "Delete the subtotals. If it is a loan after all, sort the rows another way."
+            )
+    return _calls_itself_total(rows, columns)
 
 
-def _first_sum(
-    rows: pd.DataFrame, order: range, columns: Sequence[Floats], largest: list[float]
-) -> tuple[int, int] | None:
-    """The start of the first group that surely ends with a row of its sums, and that row.
-
-    The `columns` have the rows in that `order`. To reverse the frame itself would copy all its text.
-    """
-    start, earlier_digits = 0, 0.0
-    for _ in range(_MOST_GROUPS):
-        found = {row: _evidence(columns, start, row) for row in _candidates(columns, largest, start)}
-        ends = [row for row in found if found[row].digits >= 0]
-        if not ends:
-            break
-        for row in ends:
-            # A row of sums seldom fills every cell that its loans do.
-            near = order[start : row + 1][-_NEAR_ROWS - 1 :]
-            low, high = sorted([near[0], near[-1]])
-            is_gap = rows.iloc[low : high + 1].isna().to_numpy()[:: order.step]
-            has_gap = (is_gap[-1] & ~is_gap[:-1].any(axis=0)).any()
-            if found[row].lead > 0 and earlier_digits + sum(found[row]) + has_gap >= _SURE_DIGITS:
-                return start, row
-        start, earlier_digits = ends[0] + 1, earlier_digits + found[ends[0]].digits
-    return None
+def _largest(columns: Sequence[Floats]) -> Sequence[Floats]:
+    """Of many columns, those with the largest numbers."""
+    if len(columns) <= _MOST_COLUMNS:
+        return columns
+    return nlargest(_MOST_COLUMNS, columns, key=lambda column: np.fmax.reduce(column, initial=0))
 
 
-def _adds_up(sums: Floats | float, stated: Floats | float) -> Flags:
-    return np.asarray(np.abs(sums - stated) < _ROUNDING * np.abs(stated))
+def _claims(column: Floats) -> Iterator[_Claim]:
+    """The runs of rows, above and below the largest number, that add up to it."""
+    row = int(column.argmax())
+    if np.isnan(column[row]):
+        row = int((column == np.fmax.reduce(column)).argmax())
+    if not 0 < column[row] < np.inf:
+        return
+    for length, times in _runs(column[:row][::-1], column[row]):
+        yield _Claim(row, range(row - length, row), times)
+    for length, times in _runs(column[row + 1 :], column[row]):
+        yield _Claim(row, range(row + 1, row + 1 + length), times)
 
 
-def _candidates(columns: Sequence[Floats], largest: Sequence[float], start: int) -> list[int]:
-    """The rows that may sum those from `start` on. Few columns need to be read beyond the nearest rows."""
-    far = start + _NEAR_ROWS
-    near = np.nan_to_num(np.column_stack([column[start:far] for column in columns]).astype(np.float64))
-    adding = _adds_up(near.cumsum(axis=0) - near, near).sum(axis=1)
-    found = {start + int(row) for row in np.flatnonzero(3 * adding > np.count_nonzero(near, axis=1))}
-    for column, most, least_sum in zip(columns, largest, np.abs(near).sum(axis=0)):
-        if most >= least_sum and len(column) > far:
-            for row in far + int(np.argmax(column[far:] >= least_sum)), len(column) - 1:
-                if _adds_up(np.nansum(column[start:row]), column[row]):
-                    found.add(row)
-    return sorted(found)
+def _runs(terms: Floats, total: float) -> Iterator[tuple[int, int]]:
+    """How many of the first terms give the total, and how many times. Few are read where few exceed it."""
+    sums = np.nancumsum(terms[:_NEAR_ROWS]) / total
+    while len(sums) < len(terms) and sums[-1] <= _LEVELS[-1] + 1:
+        sums = np.nancumsum(terms[: len(sums) * _NEAR_ROWS]) / total
+    for times in _LEVELS if len(sums) > 1 else ():
+        misses = np.abs(sums[::-1] / times - 1)
+        unused = 0 if misses[0] <= _ROUNDING else int(misses.argmin())
+        if misses[unused] <= _ROUNDING:
+            yield len(sums) - unused, times
 
 
-def _evidence(columns: Sequence[Floats], start: int, row: int) -> _Evidence:
-    digits, misses, lead = {}, 0, 0.0
+def _arithmetic_digits(claim: _Claim, columns: Sequence[Floats]) -> float:
+    digits, misses = {}, 0
     for column in columns:
-        above, size = np.nan_to_num(column[start:row]), abs(column[row])
-        if _adds_up(above.sum(), column[row]):
-            step = np.gcd.reduce(np.rint(above / _FINEST_STEP).astype(np.int64)) * _FINEST_STEP
-            agreement = size / max(abs(above.sum() - column[row]), step, _FINEST_STEP)
-            agreement *= size / np.abs(above).sum()  # Terms that cancel keep coming back to any number.
-            own_lead = math.log10(size / np.abs(above).max())
-            # Copies and fixed multiples of a column have its lead, and count once. A lone term has no lead.
-            digits[round(own_lead, 4) or size] = max(math.log10(agreement) - 1, 0)
-            lead = max(lead, own_lead)
-        elif size > 0:
-            misses += 1
-    return _Evidence(sum(digits.values()) - misses, lead)
+        if (own := claim.digits(column)) > 0:
+            # Copies and fixed multiples of a column have the same shares, and count once.
+            digits[round(np.abs(claim.terms(column)).max() / column[claim.row], 4)] = own
+        misses += own < 0
+    return sum(digits.values()) - misses if digits else -math.inf
 
 
-def _subtotal(rows: pd.DataFrame, row: int, group: range) -> DataError:
-    return DataError(
-        f"Row {row + 1:,} of the data ({listed(map(str, rows.iloc[row].dropna()), 4)}) is the sum of rows "
-        f"{group.start + 1:,} to {group.stop:,}, so it is no loan. Delete the subtotals."
-    )
+def _layout_digits(claim: _Claim, rows: pd.DataFrame) -> float:
+    """A row of sums seldom fills every cell that most of its loans do, and may say what it is."""
+    own, group = rows.iloc[claim.row], rows.iloc[claim.group.start : claim.group.stop][:_NEAR_ROWS]
+    if "total" in str(own.iloc[0]).lower() and own.iloc[0] not in group.iloc[:, 0].mode().tolist():
+        return _LAYOUT_DIGITS
+    is_usually_filled = group.notna().to_numpy().mean(axis=0) * claim.times >= _USUALLY
+    return min(np.count_nonzero(own.isna() & is_usually_filled), _LAYOUT_DIGITS)
 
 
 def _calls_itself_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
@@ -125,7 +137,8 @@ def _calls_itself_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
     label = labels.iloc[-1]
     if str(label).strip(" :").lower() != "total" or (labels == label).sum() > 1:
         return False
-    adds_up = [_adds_up(np.nansum(column[:-1]), column[-1]) for column in columns if abs(column[-1]) > 0]
+    claim = _Claim(len(rows) - 1, range(len(rows) - 1), 1)
+    adds_up = [claim.digits(column) >= 0 for column in columns if abs(column[-1]) > 0]
     if adds_up and not any(adds_up):
         raise DataError(
             f"The last row starts with {label!r}, but is not the sum of the rows above. Delete it."

@@ -39,13 +39,13 @@ def test_subtotals_are_refused(tmp_path, sizes, summed):
 
 
 def test_the_refusal_names_the_rows_that_are_summed(tmp_path):
-    with pytest.raises(sc.DataError, match=r"Row 1,201 of the data .* sum of rows 1 to 1,200"):
+    with pytest.raises(sc.DataError, match=r"Row 1,201 of the data .* sums rows 1 to 1,200"):
         read_back(pd.concat([with_total(book(1200)), book(10)]), tmp_path)
 
 
 def test_sums_above_their_groups_are_refused(tmp_path):
     rows = pd.concat([with_total(book(30)), with_total(book(20))]).iloc[::-1]
-    with pytest.raises(sc.DataError, match=r"Row 22 of the data .* sum of rows 23 to 52"):
+    with pytest.raises(sc.DataError, match=r"Row 22 of the data .* sums rows 23 to 52"):
         read_back(rows, tmp_path)
 
 
@@ -101,3 +101,36 @@ def test_a_gap_that_other_loans_have_too_is_no_sign_of_a_sum(tmp_path):
     amounts[4] = round(amounts[:4].sum() * 1.0002, 2)
     loans = pd.DataFrame({"loan": list("abcdefghijkl"), "euros": amounts, "note": ["late", *[None] * 11]})
     assert len(read_back(loans, tmp_path)) == len(loans)
+
+
+def report(seed):
+    """Groups of loans as a spreadsheet prints them: a row of sums has a label and one small number."""
+    rng = np.random.default_rng(seed)
+    loans = book(rng.integers(30, 400)).assign(term=36, home="own")
+    parts = []
+    for _, group in loans.groupby(np.arange(len(loans)) * rng.integers(2, 6) // len(loans)):
+        sums = pd.DataFrame({"branch": ["Zwischensumme"], "age": [group["age"].sum()]})
+        parts += [sums, group] if seed % 2 else [group, sums]
+    if seed % 3:
+        parts.append(pd.DataFrame({"branch": ["Gesamt"], "age": [loans["age"].sum()]}))
+    return pd.concat(parts)[list(loans)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sums_of_small_numbers_are_told_by_their_gaps(tmp_path, seed):
+    with pytest.raises(sc.DataError, match="Delete the subtotals"):
+        read_back(report(seed), tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_repeated_rows_codes_serial_numbers_and_running_balances_are_loans(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    loans = book(200 + seed).iloc[np.arange(200).repeat(rng.integers(1, 4, 200))]
+    columns = {
+        "amount": loans["amount"].to_numpy(),
+        "months": np.where(rng.random(len(loans)) < 0.3, 999_999, loans["age"]),
+        "serial": 5_000_000 + np.arange(len(loans)),
+        "balance": loans["income"].cumsum().round(2).to_numpy(),
+    }
+    for name, column in columns.items():
+        assert len(read_back(loans[["branch"]].assign(**{name: column}), tmp_path)) == len(loans)
