@@ -108,7 +108,8 @@ def data_rows(grid: pa.Table) -> Flags:
     warn_of_notes([cell for cell in cells if cell in notes])
     left_out[left_out] = [not cell or cell in notes for cell in cells]
     if any(is_number(str(cell)) for column in grid.columns for cell in column.slice(0, 2)):
-        left_out |= _rows_like(grid.columns, grid.column_names)  # Among words alone, it could be data.
+        # Among words alone it could be data. Its first cell may begin with a joined file's byte-order mark.
+        left_out |= _rows_like(others, grid.column_names[1:])
     if not any(str(cell).strip(" -") for column in grid.columns for cell in column[:1].drop_null()):
         left_out[:1] = True  # Dashes under the header.
     return ~left_out

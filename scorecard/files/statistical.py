@@ -9,7 +9,7 @@ import pandas as pd
 
 from scorecard.data.categories import category_text
 from scorecard.errors import DataError, listed, warn
-from scorecard.files.compression import content_of
+from scorecard.files.compression import Bytes, content_of
 
 FORMATS = {".sas7bdat": "sas7bdat", ".xpt": "xport", ".dta": "dta", ".sav": "sav/zsav", ".zsav": "sav/zsav"}
 _TRANSPORT_RECORD = 80
@@ -45,16 +45,19 @@ def read_statistical(path: Path, suffix: str, encoding: str | None) -> pd.DataFr
     from pyreadstat import PyreadstatError, ReadstatError
     from pyreadstat.pyreadstat import parser_entry_point
 
-    content = io.BytesIO(content_of(path))
-    # A transport file does not state its rows, so only its length can show that some are lost.
-    if suffix == ".xpt" and content.getbuffer().nbytes % _TRANSPORT_RECORD:
-        raise DataError("It is cut short, damaged or not what its name says. Copy it again, in binary mode.")
+    content = content_of(path)
     try:
         frame, about = parser_entry_point(
-            content, FORMATS[suffix], encoding=encoding, user_missing=True, disable_datetime_conversion=True
+            io.BytesIO(content),
+            FORMATS[suffix],
+            encoding=encoding,
+            user_missing=True,
+            disable_datetime_conversion=True,
         )
     except (PyreadstatError, ReadstatError) as error:
         raise DataError(f"{error}. It is damaged, not what its name says, or needs encoding=.") from error
+    if suffix == ".xpt" and _is_cut_short(content, len(frame) * sum(about.variable_storage_width.values())):
+        raise DataError("It is cut short, or holds several tables. Copy one again, in binary mode.")
     for name, column in frame.items():
         labels = about.variable_value_labels.get(name, {})
         if (dates := _dates(column, FORMATS[suffix], about.original_variable_types[name] or "")) is not None:
@@ -73,6 +76,12 @@ def read_statistical(path: Path, suffix: str, encoding: str | None) -> pd.DataFr
             "name them in special=."
         )
     return pd.DataFrame(frame)
+
+
+def _is_cut_short(transport: Bytes, row_bytes: int) -> bool:
+    """A transport file does not state its rows. But it ends with a whole one, then blanks."""
+    rows_start = transport.find(b"HEADER RECORD*******OBS") + _TRANSPORT_RECORD
+    return bool(len(transport) % _TRANSPORT_RECORD or transport[rows_start + row_bytes :].strip())
 
 
 def _dates(column: pd.Series, file_format: str, shown: str) -> pd.Series | None:

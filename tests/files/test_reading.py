@@ -523,10 +523,15 @@ def test_one_column_of_two_words_is_not_split(file):
     }
 
 
-def test_a_transport_file_that_is_cut_short_is_refused(tmp_path):
+def test_files_joined_with_their_byte_order_marks_and_headers(file):
+    assert values(read(file("\ufeffid,x\n1,2.5\n" * 2))) == {"id": [1, 1], "x": [2.5, 2.5]}
+
+
+@pytest.mark.parametrize("lost", [100, 160])
+def test_a_transport_file_that_is_cut_short_is_refused(tmp_path, lost):
     path = tmp_path / "loans.xpt"
-    pyreadstat.write_xport(pd.DataFrame({"a": np.arange(100.0)}), str(path))
-    path.write_bytes(path.read_bytes()[:-100])
+    pyreadstat.write_xport(pd.DataFrame(np.ones((100, 3)), columns=list("abc")), str(path))
+    path.write_bytes(path.read_bytes()[:-lost])
     with pytest.raises(DataError, match="cut short"):
         read(path)
 
