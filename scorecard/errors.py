@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
@@ -60,6 +60,14 @@ def suggestion(name: object, valid: Iterable[object]) -> str:
     if nearest:
         return f"Did you mean {choices[nearest[0]]!r}?"
     return f"Choose from {listed(choices.values(), 20)}."
+
+
+def refuse_columns(faults: Sequence[str]) -> None:
+    """One error for all the columns that have a fault, so that they can be mended in one go."""
+    if len(faults) > 1:
+        raise DataError("\n- ".join([f"{len(faults)} columns cannot be used as they are:", *faults]))
+    if faults:
+        raise DataError(faults[0])
 
 
 def require_choice(what: str, name: object, valid: Iterable[object]) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from scorecard.blocks.arrays import Floats
 from scorecard.card import tables
 from scorecard.card.cautions import Doubts, row_cautions
-from scorecard.card.constants import log_odds_cells, moved, shift_to_mean
+from scorecard.card.constants import log_odds_cells, moved, shift_to_mean, warn_if_oversampled
 from scorecard.card.content import CardContent
 from scorecard.card.placement import Placement, texts_at
 from scorecard.card.policy import DECISIONS, Cutoff, first_met, grade_positions, master_scale, whole_score
@@ -444,6 +444,7 @@ class Card(CardContent, frozen=True, kw_only=True):
         else:
             cells = self._sum_over_applicants(as_table(rows), log_odds_cells, out_of_range)
             shift = self.recalibration - self.prior_correction + shift_to_mean(cells, float(bad_rate))
+            warn_if_oversampled(self, cells)
             card = replace(self, anchor=Anchor(float(bad_rate), shift))
         return moved(card, card.recalibration - self.recalibration)
 

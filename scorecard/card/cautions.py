@@ -55,7 +55,10 @@ class Doubts(NamedTuple):
     ) -> "Doubts":
         """A batch in other units is refused."""
         far_out = placement.far_out() | check_units(card, frame, out_of_range)
-        return cls(placement.unseen(frame), placement.unnamed(frame), far_out)
+        unknown = placement.unknown(frame).items()
+        unseen = {name: values.unseen for name, values in unknown if values.unseen}
+        unnamed = {name: values.unnamed for name, values in unknown if values.unnamed}
+        return cls(unseen, unnamed, far_out)
 
     def announce(self, card: CardContent, out_of_range: OutOfRange) -> None:
         announce_unseen(self.unseen, card.recipe.unseen)

@@ -9,7 +9,7 @@ from scorecard.blocks.arrays import Floats
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
 from scorecard.card.placement import Placement
-from scorecard.errors import DataError, OptionError
+from scorecard.errors import DataError, OptionError, warn
 from scorecard.logistic.loss import sigmoid
 
 AnyCard = TypeVar("AnyCard", bound=CardContent)
@@ -18,6 +18,7 @@ AnyCard = TypeVar("AnyCard", bound=CardContent)
 # under any shift to about eight digits.
 _CELL = 2.0**-12
 _REACH = 32
+_MATERIAL = 0.1
 
 
 def log_odds_cells(placement: Placement, weight: Floats) -> Floats:
@@ -41,6 +42,23 @@ def shift_to_mean(cells: Floats, bad_rate: float) -> float:
         return float(np.average(sigmoid(log_odds + shift), weights=weight)) - bad_rate
 
     return float(brentq(excess, wanted - log_odds.max() - 1, wanted - log_odds.min() + 1, xtol=1e-12))
+
+
+def warn_if_oversampled(card: CardContent, cells: Floats) -> None:
+    """Rows are taken as they are. But if they are as risky as an oversampled fit's, that is seldom meant."""
+    portfolio, development = card.recipe.bad_rate, card.development
+    if portfolio is None or card.anchor:
+        return
+    weight, sums = cells[:, cells[0] > 0]
+    given = np.average(sigmoid(sums / weight), weights=weight)
+    fitted_log_odds = card.scale.log_odds(np.array(development.scores, dtype=np.float64))
+    fitted = np.average(sigmoid(fitted_log_odds), weights=development.counts.tally.count)
+    if abs(given - fitted) < abs(given - portfolio) and abs(fitted / portfolio - 1) > _MATERIAL:
+        warn(
+            f"These rows have a mean probability of {given:.1%}, like the oversampled fitting sample "
+            f"({fitted:.1%}) and unlike the portfolio ({portfolio:.1%}). They are taken as the portfolio all "
+            "the same. If they are oversampled too, leave them out: card.recalibrate(bad_rate)."
+        )
 
 
 def moved(card: AnyCard, shift: float) -> AnyCard:

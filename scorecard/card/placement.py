@@ -1,6 +1,6 @@
 """Rows placed in a card's bins. Every per-row result is read off a placement."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,14 +12,12 @@ from scorecard.blocks.arrays import Floats, Integers, spans
 from scorecard.blocks.threads import in_threads
 from scorecard.card.content import CardContent
 from scorecard.card.feature import Feature
-from scorecard.card.unseen import unnamed_values, unseen_values
-from scorecard.data.categories import FEWEST_ROWS_TO_NAME
-from scorecard.data.columns import Column, as_printed, numbers_of
+from scorecard.card.unseen import FEW_ROWS, Unknown, unknown_values
+from scorecard.data.columns import as_printed, numbers_of
 from scorecard.data.frames import select
+from scorecard.errors import DataError, refuse_columns
 from scorecard.logistic.loss import sigmoid
 
-FEW_ROWS = FEWEST_ROWS_TO_NAME
-"""Fewer rows than this cannot show that a category is new rather than rare, or seldom that a unit changed."""
 _BLOCK_ROWS = 1 << 16
 
 
@@ -87,7 +85,16 @@ class Placement:
     def of(cls, card: CardContent, frame: pd.DataFrame) -> "Placement":
         frame = select(frame, card.names)
         pairs = [(feature, frame[feature.name]) for feature in card.features]
-        placed = in_threads(lambda pair: _place_column(*pair), pairs, worthwhile=len(frame) > _BLOCK_ROWS)
+        faults: dict[str, str] = {}
+
+        def place(pair: tuple[Feature, Any]) -> Any:
+            try:
+                return _place_column(*pair)
+            except DataError as fault:
+                faults[pair[0].name] = str(fault)
+
+        placed = in_threads(place, pairs, worthwhile=len(frame) > _BLOCK_ROWS)
+        refuse_columns([faults[name] for name in card.names if name in faults])
         return cls(placed, len(frame), card.base_points, card.base_log_odds)
 
     def __getitem__(self, rows: Any) -> "Placement":
@@ -144,22 +151,17 @@ class Placement:
             each.feature.name: each.far_out.tolist() for each in self.variables if each.far_out is not None
         }
 
-    def _unknown(
-        self, frame: pd.DataFrame, count: Callable[[Feature, Integers, Column], dict[str, int]]
-    ) -> dict[str, dict[str, int]]:
+    def unknown(self, frame: pd.DataFrame) -> dict[str, Unknown]:
+        """For each variable that may have any, the values that the card does not list."""
         found = {}
         for placed in self.variables:
             feature = placed.feature
             # The unseen bin comes last, so most variables are cleared by one look at the highest code.
             if placed.codes.max(initial=0) >= min(feature.binning.other_index, *feature.unseen_bins):
                 column = select(frame, [feature.name])[feature.name]
-                found[feature.name] = count(feature, placed.codes, column)
-        return {name: counts for name, counts in found.items() if counts}
+                found[feature.name] = unknown_values(feature, placed.codes, column)
+        return found
 
     def unseen(self, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
-        """For each variable that has any, the rows per value that fitting never saw. A gap is `""`."""
-        return self._unknown(frame, unseen_values)
-
-    def unnamed(self, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
-        """Among few rows, those per category that went to an "other" bin. More rows show which are new."""
-        return self._unknown(frame, unnamed_values) if self.rows < FEW_ROWS else {}
+        """For each variable that has any, the rows per value that fitting never saw."""
+        return {name: values.unseen for name, values in self.unknown(frame).items() if values.unseen}

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from scorecard.data.columns import Column, levels_of, number_of
 from scorecard.errors import DataError, UnseenWarning, warn
 from scorecard.text import counted
 
+FEW_ROWS = FEWEST_ROWS_TO_NAME
+"""Fewer rows than this cannot show that a category is new rather than rare, or seldom that a unit changed."""
 _VALUES_SHOWN = 3
 _MOST_ROWS_IF_RARE = FEWEST_ROWS_TO_NAME - 1
 _CHANCE = 1e-6
+_DEVIATIONS = 5
 
 
 def value_text(feature: Feature, value: object) -> str:
@@ -26,26 +30,35 @@ def value_text(feature: Feature, value: object) -> str:
     return "" if rule and math.isnan(number_of(feature.name, value, rule)) else category_text(value)
 
 
-def unseen_values(feature: Feature, codes: Integers, column: Column) -> dict[str, int]:
-    """The rows per value that fitting never saw, the commonest first."""
-    found: Counter[str] = Counter()
+class Unknown(NamedTuple):
+    """The rows per value, the commonest first. A gap is the empty text."""
+
+    unseen: dict[str, int]  # values that fitting never saw
+    unnamed: dict[str, int]  # categories in the "other" bin that may be new, or only rare
+
+
+def unknown_values(feature: Feature, codes: Integers, column: Column) -> Unknown:
+    unseen: Counter[str] = Counter()
+    unnamed: Counter[str] = Counter()
     is_unseen = np.isin(codes, feature.unseen_bins, kind="sort")
     if is_unseen.any():
         for text, rows in _rows_per_value(column[is_unseen]).items():
-            found[value_text(feature, text)] += rows
-    fitted_rows = float(feature.counts.tally.rows.sum())
-    for text, rows in unnamed_values(feature, codes, column).items():
-        if _is_too_common_to_be_rare(rows, len(codes), fitted_rows):
-            found[text] += rows
-    return dict(found.most_common())
+            unseen[value_text(feature, text)] += rows
+    other, fitted = feature.binning.other_index, feature.counts.tally.rows
+    if other not in feature.unseen_bins:
+        for text, rows in _rows_per_value(column[codes == other]).items():
+            if feature.is_unnamed(text):
+                is_new = _is_too_common_to_be_rare(rows, len(codes), float(fitted.sum()))
+                (unseen if is_new else unnamed)[text] += rows
+        if not _is_worth_telling(unnamed.total(), len(codes), fitted[other] / fitted.sum()):
+            unnamed.clear()
+    return Unknown(dict(unseen.most_common()), dict(unnamed.most_common()))
 
 
-def unnamed_values(feature: Feature, codes: Integers, column: Column) -> dict[str, int]:
-    """The rows per category that went to the "other" bin."""
-    if feature.binning.other_index in feature.unseen_bins:
-        return {}
-    rows = _rows_per_value(column[codes == feature.binning.other_index])
-    return {text: count for text, count in rows.items() if feature.is_unnamed(text)}
+def _is_worth_telling(unnamed_rows: int, batch_rows: int, fitted_share: float) -> bool:
+    """Rare categories are to be expected among many rows, up to twice their fitted share and chance."""
+    expected = batch_rows * fitted_share
+    return batch_rows < FEW_ROWS or unnamed_rows > 2 * expected + _DEVIATIONS * math.sqrt(expected)
 
 
 def _rows_per_value(column: Column) -> Counter[str]:
@@ -83,7 +96,7 @@ def _described(found: Mapping[str, Mapping[str, int]]) -> str:
 
 
 def announce_unnamed(found: Mapping[str, Mapping[str, int]]) -> None:
-    """One warning for categories that went to an "other" bin, in too few rows to show if they are new."""
+    """One warning for categories that went to an "other" bin, and may be misspelt or new."""
     if found:
         warn(
             f"Values that were rare or never seen in fitting: {_described(found)}. "

@@ -199,3 +199,14 @@ def test_a_base_that_cannot_be_spread_is_refused():
         sc.fit(ROWS, "bad", scale=sc.Scale(points=50, spread_base=True))
     with pytest.raises(sc.OptionError, match="printed as given"):
         sc.fit(ROWS, "bad", scale=sc.Scale(spread_base=True), points={"home": {"own": 5}})
+
+
+def test_recalibrating_on_oversampled_rows_is_told_of():
+    portfolio = loans(20_000)
+    bads, goods = portfolio[portfolio["bad"] == 1], portfolio[portfolio["bad"] == 0]
+    sample = pd.concat([bads, goods[: len(bads)]])
+    card = sc.fit(sample, "bad", bad_rate=portfolio["bad"].mean())
+    with pytest.warns(sc.ScorecardWarning, match="like the oversampled fitting sample"):
+        card.recalibrate(0.05, sample[::3])
+    with warnings.catch_warnings(action="error"):
+        card.recalibrate(0.05, portfolio)

@@ -93,8 +93,19 @@ def test_a_common_newcomer_does_not_pass_as_rare(with_rare):
     with pytest.raises(sc.DataError, match="'boat'"):
         strict.score(new)
     with warnings.catch_warnings(action="error"):
-        for batch in with_rare, with_rare[:5], with_rare[:120]:
-            strict.score(batch)
+        strict.score(with_rare)
+        strict.score(with_rare.sample(300, random_state=0))
+
+
+def test_many_new_categories_are_counted_though_each_is_rare(with_rare):
+    recoded = with_rare[:300].assign(home=[f"code {row // 2}" for row in range(300)])
+    with pytest.warns(sc.UnseenWarning, match="rare or never seen in fitting: 'home' in 300 rows"):
+        sc.fit(with_rare, "bad", unseen="error").score(recoded)
+
+
+def test_scoring_names_every_dirty_column_at_once(card, rows):
+    with pytest.raises(sc.DataError, match=r"(?s)2 columns(?=.*'income'.*'12_')(?=.*'debt'.*'x')"):
+        card.score(rows[:9].assign(income="12_", debt="x"))
 
 
 def test_an_unlisted_category_can_get_the_worst_points(with_rare):
