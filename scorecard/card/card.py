@@ -74,6 +74,11 @@ class Card(CardContent, frozen=True, kw_only=True):
             the bin lacks either. `log_odds` is the shift from the portfolio's, and `odds_ratio` is against
             the bin marked in `reference`. These two and `points` have an interval in `_low` and `_high`.
             Under `model="linear"`, a number has the row "per unit".
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> worst = card.table().nsmallest(3, "points")[["variable", "words", "points"]]
         """
         return tables.bin_table(self)
 
@@ -81,6 +86,11 @@ class Card(CardContent, frozen=True, kw_only=True):
         """A row per term: `coef`, `std_error`, `z`, `p_wald`, and the odds ratio with its interval.
 
         `p_wald` takes the bins as given; `variables()` has the p-value that allows for their search.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> clear = card.coefficients().query("p_wald < 0.01")
         """
         return tables.term_table(self)
 
@@ -92,15 +102,32 @@ class Card(CardContent, frozen=True, kw_only=True):
         pandas.DataFrame
             `kept`, with the `reason` and the `rule` that decided; `iv`; a `p_value` that allows for the
             search; `vif`; `influence`, the standard deviation of its shift; `bins`, `trend` and `label`.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> left_out = card.variables().query("not kept")["reason"]
         """
         return tables.candidate_table(self)
 
     def neighbours(self) -> pd.DataFrame:
-        """A row per pair of neighbouring bins: their `difference`, and whether they are `distinct` at 5%."""
+        """A row per pair of neighbouring bins: their `difference`, and whether they are `distinct` at 5%.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> alike = card.neighbours().query("not distinct")
+        """
         return tables.neighbour_table(self)
 
     def path(self) -> pd.DataFrame:
-        """The variables added best first, and the Wald chi-square that each adds, its `gain`."""
+        """The variables added best first, and the Wald chi-square that each adds, its `gain`.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> best_three = card.path()["variable"].head(3)
+        """
         return tables.path_table(self)
 
     def population(self) -> pd.DataFrame:
@@ -111,11 +138,23 @@ class Card(CardContent, frozen=True, kw_only=True):
         pandas.DataFrame
             `group` is each exclusion by its name, then rejected, indeterminate, good and bad. `rows` sums
             to the table's length, and `count` is weighted.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> card.population()["rows"].tolist()
+        [0, 0, 3200, 1254]
         """
         return self.target.population()
 
     def reason_table(self) -> pd.DataFrame:
-        """A row per bin that can be a reason: `variable`, `bin`, `code`, and the wording in `reason`."""
+        """A row per bin that can be a reason: `variable`, `bin`, `code`, and the wording in `reason`.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> wordings = card.reason_table()["reason"].unique()
+        """
         return tables.reason_table(self)
 
     def place(self, frame: pd.DataFrame) -> Placement:
@@ -146,32 +185,83 @@ class Card(CardContent, frozen=True, kw_only=True):
         return self._per_row(rows, out_of_range, result)
 
     def score(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> "pd.Series[int]":
-        """Whole points for each of the `rows`: the base points plus each variable's."""
+        """Whole points for each of the `rows`: the base points plus each variable's.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> approved = loans[card.score(loans) >= 520]
+        """
         return self._table_per_row(rows, out_of_range, Placement.score, ["score"])["score"]
 
     def probability(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> "pd.Series[float]":
-        """The probability of bad for each of the `rows`, from unrounded log-odds."""
+        """The probability of bad for each of the `rows`, from unrounded log-odds.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> expected_bads = card.probability(loans).sum()
+        """
         return self._table_per_row(rows, out_of_range, Placement.probability, ["probability"])["probability"]
 
     def probability_interval(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
-        """The `probability` of each of the `rows`, with its 95% `probability_low` and `probability_high`."""
+        """The `probability` of each of the `rows`, with its 95% `probability_low` and `probability_high`.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> at_worst = card.probability_interval(loans)["probability_high"]
+        """
         columns = ["probability", "probability_low", "probability_high"]
         return self._table_per_row(rows, out_of_range, partial(probability_bounds, self), columns)
 
     def bins(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
-        """A column per variable with the bin of each of the `rows`, labelled as in `table()`."""
+        """A column per variable with the bin of each of the `rows`, labelled as in `table()`.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> rows_per_bin = card.bins(loans)["Income"].value_counts()
+        """
         return self._table_per_row(rows, out_of_range, Placement.labels, self.names)
 
     def points(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
-        """The whole points of the `rows`, a column per variable. With `base_points` they sum to the score."""
+        """The whole points of the `rows`, a column per variable. With `base_points` they sum to the score.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> (card.base_points + card.points(loans).sum(axis=1)).equals(card.score(loans))
+        True
+        """
         return self._table_per_row(rows, out_of_range, Placement.points, self.names)
 
     def explain(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
-        """The shifts of the `rows`, a column per variable. With `base_log_odds` they sum to the log-odds."""
+        """The shifts of the `rows`, a column per variable. With `base_log_odds` they sum to the log-odds.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> log_odds = card.base_log_odds + card.explain(loans).sum(axis=1)
+        """
         return self._table_per_row(rows, out_of_range, Placement.shifts, self.names)
 
     def transform(self, rows: Rows, *, out_of_range: OutOfRange = "error") -> pd.DataFrame:
-        """The design matrix of the `rows`, without the intercept."""
+        """The design matrix of the `rows`, without the intercept.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> list(card.transform(loans)) == card.terms[1:]
+        True
+        """
         return self._table_per_row(rows, out_of_range, Placement.design, self.terms[1:])
 
     def baseline(self, method: Method = "average") -> tuple[float, ...]:
@@ -228,6 +318,13 @@ class Card(CardContent, frozen=True, kw_only=True):
         -------
         pandas.DataFrame
             `reason_1`, `reason_2` and so on, empty where no more variables fall short.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> card = sc.fit(loans, "Status", "bad")
+        >>> list(card.reasons(loans, most=2))
+        ['reason_1', 'reason_2']
         """
         reasons = partial(self._reason_columns, method=method, most=most, codes=codes)
         return self._table_per_row(rows, out_of_range, reasons)
@@ -299,6 +396,11 @@ class Card(CardContent, frozen=True, kw_only=True):
         """The score of one `applicant`, a mapping from column to value, without building a DataFrame.
 
         A number far beyond any seen in fitting is scored with a warning, unless `out_of_range` is "allow".
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad", variables=["Income", "Records"])
+        >>> score = card.score_one({"Income": 120, "Records": "no"})
         """
         names = self.names
         try:
@@ -453,6 +555,12 @@ class Card(CardContent, frozen=True, kw_only=True):
 
         An earlier card is replaced; one that may hold changes by hand is first copied to `NAME.1`. Any
         other file is refused.
+
+        Examples
+        --------
+        >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+        >>> card.save("card.json").name
+        'card.json'
         """
         return CARD_FILE.write(path, as_json(self))
 
