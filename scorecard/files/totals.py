@@ -128,7 +128,7 @@ def _layout_digits(claim: _Claim, rows: pd.DataFrame) -> float:
     if "total" in str(own.iloc[0]).lower() and own.iloc[0] not in group.iloc[:, 0].mode().tolist():
         return _LAYOUT_DIGITS
     is_usually_filled = group.notna().to_numpy().mean(axis=0) * claim.times >= _USUALLY
-    return min(np.count_nonzero(own.isna() & is_usually_filled), _LAYOUT_DIGITS)
+    return min(int((own.isna() & is_usually_filled).sum()), _LAYOUT_DIGITS)
 
 
 def _calls_itself_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
