@@ -1,21 +1,109 @@
-"""From a card's variables and decline rules to their lookups."""
+"""A card's variables and decline rules as tests to try in order, which is how every export states them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 from scorecard.card.card import Card
+from scorecard.card.feature import Slope
+from scorecard.card.options import Reason
 from scorecard.card.reasons import Method
 from scorecard.data.categories import category_key, number_text
+from scorecard.data.numbers import NumberRule
 from scorecard.data.rules import Rule
 from scorecard.errors import OptionError, require_choice
-from scorecard.export.branches import Branch, Lookup, Test, is_number_key
 from scorecard.export.naming import as_names
 
+Test = Literal["texts", "numbers", "gap", "below", "otherwise"]
 _TIE_BREAK = 1e-8
 """Far below the fourth decimal, at which baselines end, and far above rounding."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Branch:
+    """A test, and what a row gets if it is the first that the row passes.
+
+    The test lists `texts` (matched as categories are) or `numbers`, or takes the numbers below `cut`.
+    `points` is None where the card refuses the row; a rule gives 1 where it is met, and otherwise 0. A
+    `slope` adds its part to the points and to the shift in `log_odds`. Branches of several variables that
+    have the same `gap_group` make one reason.
+    """
+
+    test: Test
+    texts: tuple[str, ...] = ()
+    numbers: tuple[float, ...] = ()
+    cut: float = math.inf
+    words: str = ""
+    points: int | None
+    log_odds: float = 0.0
+    slope: Slope | None = None
+    reason: Reason | None = None
+    gap_group: str = ""
+
+    @property
+    def keys(self) -> list[str]:
+        return [category_key(text) for text in self.texts]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lookup:
+    """The branches of the variable or rule `name`, on the `column` that is read where it is deployed.
+
+    They come in the order of `Test`, with one gap and one last branch. Numbers have a `number_rule`, and
+    `is_text` if the column holds them as text. One that `is_flag` was 0 or 1 in fitting, so that its column
+    may be boolean. One that `is_whole` had no fractions. A variable's shortfall is measured from its
+    `baseline`, and adding its `tie_break` ranks equal ones in the card's order on any engine.
+    """
+
+    name: str
+    column: str
+    branches: list[Branch]
+    number_rule: NumberRule | None = None
+    is_text: bool = False
+    is_flag: bool = False
+    is_whole: bool = False
+    baseline: float = 0.0
+    tie_break: float = 0.0
+
+    def having(self, *tests: Test) -> list[Branch]:
+        return [branch for branch in self.branches if branch.test in tests]
+
+    @property
+    def gap(self) -> Branch:
+        return self.having("gap")[0]
+
+    @property
+    def keys(self) -> list[str]:
+        return [key for branch in self.branches for key in branch.keys]
+
+    @property
+    def slope(self) -> Slope | None:
+        return next((branch.slope for branch in self.branches if branch.slope), None)
+
+    @property
+    def gap_group(self) -> str:
+        return max(branch.gap_group for branch in self.branches)
+
+    def branch_of(self, value: float | str | None) -> Branch:
+        """The branch of a gap, a category, a special word or a plain number."""
+        key = category_key(value)
+        if not key:
+            return self.gap
+        is_number = self.number_rule is not None and not isinstance(value, str)
+        for branch in self.branches:
+            if key in branch.keys or (is_number and value in branch.numbers):
+                return branch
+            if is_number and branch.test == "below" and float(key) < branch.cut:
+                return branch
+        return self.branches[-1]
+
+
+def is_number_key(key: str) -> bool:
+    """Whether some number, and not only a text, has this key as a category."""
+    return bool(re.fullmatch(r"-?(inf|[0-9]+(\.[0-9]+)?)", key)) and number_text(float(key)) == key
 
 
 class Lookups(NamedTuple):

@@ -15,8 +15,7 @@ from scorecard.card.ranges import range_flags
 from scorecard.card.reasons import Method
 from scorecard.data.categories import category_key, number_text
 from scorecard.data.numbers import NumberRule
-from scorecard.export.branches import Lookup, is_number_key
-from scorecard.export.lookups import Lookups, lookups_of
+from scorecard.export.lookups import Lookup, Lookups, is_number_key, lookups_of
 from scorecard.export.naming import Names
 
 Value = float | str | None

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 import scorecard as sc
 from scorecard.data.numbers import NumberRule
-from scorecard.export.sql import literals, number_text
+from scorecard.export.sql import literals, reading
 from scorecard.export.sql.engines import DIALECTS
 from scorecard.export.sql.layout import BREAK
 from tests.export.cases import WORDS, assert_same, random_card, trial_case
@@ -125,7 +125,7 @@ def test_text_is_read_to_the_last_bit(database):
     texts = [f"{whole}e{power}" for whole, power in zip(digits, tens)]
     texts += [f"{whole // 1000}.{whole % 1000:03}" for whole in digits]
     database.load("texts", pd.DataFrame({"x": texts}, dtype=object))
-    number = number_text.number(DIALECTS[database.dialect], NumberRule(), "x").replace(BREAK, " ")
+    number = reading.number(DIALECTS[database.dialect], NumberRule(), "x").replace(BREAK, " ")
     read = database.select(f"SELECT x, {number} AS parsed FROM texts")
     assert read["parsed"].tolist() == list(map(float, read["x"]))
 

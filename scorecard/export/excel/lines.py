@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from scorecard.card.feature import POINTS_LIMIT
 from scorecard.data.categories import OUTER_SPACES
-from scorecard.export.branches import Lookup
 from scorecard.export.excel.tables import BIN_HEADERS, SURE_DIGITS, Located
-from scorecard.export.letter_case import DOTTED_I, SIGMA
+from scorecard.export.lookups import Lookup
+from scorecard.export.matching import DOTTED_I, SIGMA
 
 WORKING_COLUMNS = "F:M"
 _STAND_IN = "\ue000"

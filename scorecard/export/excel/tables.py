@@ -3,9 +3,8 @@
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any, NamedTuple
 
-from scorecard.export.branches import Branch, Lookup
-from scorecard.export.letter_case import small_spellings
-from scorecard.export.lookups import Lookups
+from scorecard.export.lookups import Branch, Lookup, Lookups
+from scorecard.export.matching import small_spellings
 
 Row = list[Any]
 

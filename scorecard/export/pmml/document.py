@@ -7,8 +7,7 @@ from scorecard.card.card import Card
 from scorecard.card.feature import POINTS_LIMIT, Slope
 from scorecard.card.reasons import Method
 from scorecard.errors import OptionError, listed, warn
-from scorecard.export.branches import Branch, Lookup
-from scorecard.export.lookups import fingerprints, lookups_of, policy_results
+from scorecard.export.lookups import Branch, Lookup, fingerprints, lookups_of, policy_results
 from scorecard.export.naming import Names
 from scorecard.export.pmml.elements import (
     DerivedFields,

@@ -10,14 +10,8 @@ import pandas as pd
 from scorecard.data import categories, numbers
 from scorecard.data.categories import key_spellings
 from scorecard.data.numbers import NumberRule
-from scorecard.export.branches import (
-    Branch,
-    Lookup,
-    as_single_prints,
-    is_number_key,
-    must_be_single,
-    stray_single,
-)
+from scorecard.export.lookups import Branch, Lookup, is_number_key
+from scorecard.export.matching import as_single_prints, must_be_single, stray_single
 from scorecard.export.pmml.elements import (
     DataType,
     DerivedFields,

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 from scorecard.card.feature import LEAST_SHORTFALL
 from scorecard.card.reasons import MOST_REASONS
-from scorecard.export.branches import Branch
+from scorecard.export.lookups import Branch
 from scorecard.export.naming import Names
 from scorecard.export.pmml.elements import Operand, apply, first_of, if_present, node, output, ref, typed
 from scorecard.export.pmml.inputs import Input

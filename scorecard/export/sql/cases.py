@@ -9,10 +9,9 @@ from scorecard.card.feature import POINTS_LIMIT, Slope
 from scorecard.data.categories import TRUTH_KEYS
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import OptionError
-from scorecard.export.branches import Branch, Lookup, must_be_single, stray_single
-from scorecard.export.letter_case import small_spellings
-from scorecard.export.sql import layout, literals, number_text
-from scorecard.export.sql.category_text import tidied
+from scorecard.export.lookups import Branch, Lookup
+from scorecard.export.matching import must_be_single, small_spellings, stray_single
+from scorecard.export.sql import layout, literals, reading
 from scorecard.export.sql.stages import Stages, field
 
 Result = Callable[[Branch], str]
@@ -42,13 +41,13 @@ class When(NamedTuple):
 class Case:
     """A lookup's tests. `name` is its column of points, and `notes` tell a reader about the tests.
 
-    The tests read the fields in `reading`, and for unusual spellings those in `tidying`. In both lists,
+    The tests read the fields in `steps`, and for unusual spellings those in `tidying`. In both lists,
     each field is made from the one before.
     """
 
     def __init__(self, lookup: Lookup, stages: Stages, wanted_name: str) -> None:
         self.lookup = lookup
-        self.reading: list[str] = []
+        self.steps: list[str] = []
         self.tidying: list[str] = []
         self.notes: set[str] = set()
         self._stages = stages
@@ -132,14 +131,15 @@ class Case:
     def _tidy(self) -> str:
         self.notes.add(_TIDY_NOTE)
         stored = partial(self._step, self.tidying, "trimmed")
-        return self._step(self.tidying, "tidy", tidied(self._engine, self.lookup.keys, self._column, stored))
+        tidy = reading.tidied(self._engine, self.lookup.keys, self._column, stored)
+        return self._step(self.tidying, "tidy", tidy)
 
     def _has_text(self, x: str, texts: list[str]) -> str:
         return layout.is_among(x, [literals.text(self._engine, text) for text in dict.fromkeys(texts)])
 
     def _category_whens(self) -> list[When]:
         """The spellings met in fitting come first, so that tidying costs only the rows that need it."""
-        text = self._step(self.reading, "text", self._engine.as_text.format(x=self._column))
+        text = self._step(self.steps, "text", self._engine.as_text.format(x=self._column))
         tidy = self._tidy()
         *listed, gap, other = self.lookup.branches
         usual = [When(self._has_text(text, _usual_spellings(own)), own) for own in listed]
@@ -161,17 +161,17 @@ class Case:
         if words := self.lookup.having("texts"):
             tidy = self._tidy()
             whens = [When(self._has_text(tidy, small_spellings(own.keys)), own, own.words) for own in words]
-        bare = plain = self._step(self.reading, "text", number_text.plain_text(engine, rule, self._column))
+        bare = plain = self._step(self.steps, "text", reading.plain_text(engine, rule, self._column))
         if rule.unit:
-            bare = self._step(self.reading, "bare", number_text.without_unit(engine, rule, plain))
-        self._number = self._step(self.reading, "number", number_text.number(engine, rule, bare))
-        in_gap = When(number_text.is_gap(engine, plain), gap, gap.words)
+            bare = self._step(self.steps, "bare", reading.without_unit(engine, rule, plain))
+        self._number = self._step(self.steps, "number", reading.number(engine, rule, bare))
+        in_gap = When(reading.is_gap(engine, plain), gap, gap.words)
         return [*whens, *self._range_whens(), in_gap, When("", None, "no number")]
 
     def _number_whens(self) -> list[When]:
         engine, gap = self._engine, self.lookup.gap
         if engine.flag_as_number and self.lookup.is_flag:
-            self._number = self._step(self.reading, "flag", engine.flag_as_number.format(x=self._column))
+            self._number = self._step(self.steps, "flag", engine.flag_as_number.format(x=self._column))
         x = self._number
         if engine.dialect == "sqlite":  # Any cell may hold text, and an imported gap is an empty one.
             in_gap = When(f"{x} IS NULL OR TRIM({x}) = ''", gap, gap.words)

@@ -134,7 +134,7 @@ def _add_inputs(stages: Stages, cases: list[Case], passed: list[str]) -> list[st
     names = [*passed, *(case.lookup.column for case in cases)]
     distinct = {name.casefold() if engine.ignores_case else name: name for name in names}
     kept = [literals.quoted(engine, name) for name in distinct.values()]
-    steps = [case.reading for case in cases] if kept else [[field(stages.new_name("nothing"), "0")]]
+    steps = [case.steps for case in cases] if kept else [[field(stages.new_name("nothing"), "0")]]
     tidying = [case.tidying for case in cases]
     if not engine.works_ahead:
         steps += tidying

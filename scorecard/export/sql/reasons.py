@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from scorecard.card.feature import LEAST_SHORTFALL
 from scorecard.card.reasons import MOST_REASONS
-from scorecard.export.branches import Branch
+from scorecard.export.lookups import Branch
 from scorecard.export.sql import layout, literals
 from scorecard.export.sql.cases import Case
 from scorecard.export.sql.stages import Stages, field, noted

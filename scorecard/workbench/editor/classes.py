@@ -23,7 +23,6 @@ from scorecard.population.periods import text_counts
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
 from scorecard.workbench.counting import bin_tallies, by_period
-from scorecard.workbench.editor.fits import InnerSplit
 from scorecard.workbench.manual import GAPS, ManualBins
 
 _REMEMBERED_VARIABLES = 64
@@ -109,18 +108,18 @@ class ClassCounts(NamedTuple):
 class ClassCounter:
     """Counts classes on the rows: in all, in the inner split, and by the periods of one column if any."""
 
-    def __init__(self, rows: Rows, card: Card, inner: InnerSplit, period: str | None) -> None:
+    def __init__(self, rows: Rows, card: Card, held_out: Rows, period: str | None) -> None:
         self.period = period
         self._loans = Sample.of(card, rows, oversampled=False)
         self.effect = customer_effect(self._loans.risks()) if card.target.customer else 1.0
-        self._inner = inner
+        self._held_out_rows = held_out
         self._periods = None if period is None else periods_in(self._loans, period)
         self.of = lru_cache(_REMEMBERED_VARIABLES)(self._count)
         self._curves: dict[Binning, Floats] = {}
 
     @cached_property
     def _held_out(self) -> Sample:
-        return Sample.of(self._loans.card, self._inner.held_out, oversampled=False)
+        return Sample.of(self._loans.card, self._held_out_rows, oversampled=False)
 
     def smooth(self, look: Look) -> Floats:
         """It takes several passes over the rows, and no edit changes it."""

@@ -13,12 +13,11 @@ from scorecard.blocks.arrays import Floats
 from scorecard.card.card import Card
 from scorecard.card.recipe import Recipe
 from scorecard.data.frames import Rows, is_dask, select
-from scorecard.data.outcome import Outcome
 from scorecard.errors import DataError, ScorecardError, ScorecardWarning
 from scorecard.fitting.fitter import Fitter
 from scorecard.metrics.ranking import area, auc_error, gini_difference, gini_interval
 from scorecard.metrics.risks import Risks
-from scorecard.population.holdout import Split, split
+from scorecard.population.holdout import split
 from scorecard.population.overlap import Sharing
 from scorecard.population.sample import Sample
 from scorecard.review.baseline import Baseline
@@ -72,32 +71,16 @@ class InnerSplit:
     """
 
     def __init__(self, rows: Rows, card: Card) -> None:
-        self._rows = rows
-        self._start = card.recipe
-        self._target = card.target
-        self._loans = card.development.counts.tally.rows.sum()
-        self._log_odds = lru_cache(_REMEMBERED_FITS)(self._place)
-
-    @cached_property
-    def _split(self) -> Split:
-        share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / self._loans)
-        return split(self._rows, share, None, self._target.customer, _INNER_SEED)
-
-    @cached_property
-    def _fit(self) -> Callable[[Recipe], WarnedCard]:
-        return recent_fits(Fitter(self._split.fitting))
-
-    @cached_property
-    def held_out(self) -> pd.DataFrame:
-        """The held-out rows that have a known outcome."""
-        test: Any = self._split.test
+        target = card.target
+        share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / card.development.counts.tally.rows.sum())
+        parts = split(rows, share, None, target.customer, _INNER_SEED)
+        test: Any = parts.test
         frame: pd.DataFrame = test.compute() if is_dask(test) else test
-        _, counted = self._target.read(select(frame, self._target.columns))
-        return frame if counted is None else frame[counted]
-
-    @cached_property
-    def _outcome(self) -> Outcome:
-        return self._target.read(select(self.held_out, self._target.columns))[0]
+        self._outcome, is_known = target.read(select(frame, target.columns))
+        self.held_out = frame if is_known is None else frame[is_known]
+        self._start = card.recipe
+        self._fit = recent_fits(Fitter(parts.fitting))
+        self._log_odds = lru_cache(_REMEMBERED_FITS)(self._place)
 
     def _place(self, choices: str) -> Floats:
         return self._fit(recipe_from(choices)).card.place(self.held_out).log_odds()

@@ -1,7 +1,9 @@
-"""The changes of one sitting, and the file through which they outlast the process."""
+"""The changes of one sitting, and the files through which they outlast the process."""
 
 import hashlib
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
 
 import msgspec
@@ -11,7 +13,9 @@ from scorecard.blocks.frozen import FrozenList
 from scorecard.card.options import Edit
 from scorecard.card.recipe import Recipe, make_recipe
 from scorecard.errors import OptionError, ScorecardError
-from scorecard.files.atomic import write_text
+from scorecard.files.atomic import all_or_none, write_text
+
+Savers = Mapping[str, Callable[[Path], object]]
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -92,3 +96,18 @@ def read_history(path: Path) -> History | None:
 
 def write_history(path: Path, history: History) -> None:
     write_text(path, msgspec.json.format(msgspec.json.encode(history), indent=1).decode() + "\n")
+
+
+def save_files(wanted: Path, savers: Savers, recipe_digest: str, last: Saved | None) -> Saved:
+    """Write all the files or none: in `wanted`, or in a numbered folder there if others are in the way."""
+
+    def is_free(folder: Path) -> bool:
+        own = last.files if last and Path(last.folder) == folder else {}
+        present = [folder / name for name in savers if (folder / name).exists()]
+        return all(path.is_file() and digest(path.read_bytes()) == own.get(path.name) for path in present)
+
+    folder = next(filter(is_free, chain([wanted], (wanted / f"version-{number}" for number in count(2)))))
+    with all_or_none():
+        for name, save in savers.items():
+            save(folder / name)
+    return Saved(str(folder), recipe_digest, {name: digest((folder / name).read_bytes()) for name in savers})

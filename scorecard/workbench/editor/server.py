@@ -6,10 +6,8 @@ import socket
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from scorecard.errors import OptionError
@@ -30,35 +28,30 @@ _HEADERS = {
 
 def _application(session: Session, port: int, token: str) -> Starlette:
     hosts = [f"{_LOOPBACK}:{port}", f"localhost:{port}"]
+    parts = {
+        "": (asset("page.html"), "text/html"),
+        "editor.css": (asset("editor.css"), "text/css"),
+        "editor.js": (script("page.js"), "text/javascript"),
+    }
 
-    def is_allowed(request: Request) -> bool:
-        """The Host check stops DNS rebinding, and the Origin check another site's scripts."""
+    async def respond(request: Request) -> Response:
+        offered, slash, name = request.path_params["path"].partition("/")
+        # The Host check stops DNS rebinding, and the Origin check another site's scripts.
         host = request.headers.get("host")
-        is_own_page = request.headers.get("origin") in (None, f"http://{host}")
-        offered = request.scope["path"].removeprefix("/").partition("/")[0]
-        return host in hosts and is_own_page and secrets.compare_digest(offered.encode(), token.encode())
+        is_own_page = host in hosts and request.headers.get("origin") in (None, f"http://{host}")
+        if not (is_own_page and secrets.compare_digest(offered.encode(), token.encode())):
+            return PlainTextResponse("Open the address that `scorecard edit` printed.", 403, _HEADERS)
+        if not slash:
+            return RedirectResponse(f"/{token}/", headers=_HEADERS)
+        if request.method == "POST" and name == "ask":
+            reply = await run_in_threadpool(session.answer, await request.body())
+            return Response(reply, 200, _HEADERS, "application/json")
+        if name not in parts:
+            return PlainTextResponse("The editor has no such page.", 404, _HEADERS)
+        text, media_type = parts[name]
+        return Response(text, 200, _HEADERS, media_type)
 
-    async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
-        refusal = PlainTextResponse("Open the address that `scorecard edit` printed.", 403)
-        response = await call_next(request) if is_allowed(request) else refusal
-        response.headers.update(_HEADERS)
-        return response
-
-    async def ask(request: Request) -> Response:
-        return Response(
-            await run_in_threadpool(session.answer, await request.body()), media_type="application/json"
-        )
-
-    def page_part(name: str, text: str, media_type: str) -> Route:
-        return Route(f"/{token}/{name}", lambda request: Response(text, media_type=media_type))
-
-    routes = [
-        page_part("", asset("page.html"), "text/html"),
-        page_part("editor.css", asset("editor.css"), "text/css"),
-        page_part("editor.js", script("page.js"), "text/javascript"),
-        Route(f"/{token}/ask", ask, methods=["POST"]),
-    ]
-    return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, guard)])
+    return Starlette(routes=[Route("/{path:path}", respond, methods=["GET", "POST"])])
 
 
 class EditorServer:
@@ -72,13 +65,8 @@ class EditorServer:
         port = self._socket.getsockname()[1]
         token = secrets.token_urlsafe(24)
         self.address = f"http://{_LOOPBACK}:{port}/{token}/"
-        config = uvicorn.Config(
-            _application(session, port, token),
-            log_level="warning",
-            access_log=False,
-            ws="none",
-            lifespan="off",
-        )
+        app = _application(session, port, token)
+        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", lifespan="off")
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -22,17 +22,56 @@ from scorecard.workbench.editor import views
 from scorecard.workbench.editor.classes import ClassCounter, date_columns
 from scorecard.workbench.editor.drift import Drift
 from scorecard.workbench.editor.fits import InnerSplit, WarnedCard, collected_warnings, recent_fits
-from scorecard.workbench.editor.history import History, digest, read_history, write_history
-from scorecard.workbench.editor.messages import Message, Request
-from scorecard.workbench.editor.saving import Savers, save_files
+from scorecard.workbench.editor.history import (
+    History,
+    Savers,
+    digest,
+    read_history,
+    save_files,
+    write_history,
+)
 from scorecard.workbench.editor.views import View
 from scorecard.workbench.moves import side_effects
 
+Method = Literal[
+    "split", "move_cut", "set_cuts", "merge", "move", "fix_bins", "join", "separate", "set_reference",
+    "set_points", "set_trend", "reset", "add", "drop", "release",
+]  # fmt: skip
 _NEED_NO_BINS = ("add", "drop", "release", "reset")
 _RECALIBRATED = (
     "The card opened was recalibrated, and edits keep that shift of its base points. To meet the bad rate "
     "exactly afterwards, recalibrate it again."
 )
+
+
+class Request(msgspec.Struct, frozen=True):
+    """An `action`, and the fields that it reads.
+
+    "edit" calls the draft's `method` on a `variable` with `values`, and "fix" holds the card still. "step"
+    undoes or redoes `by` so many changes, and "travel" until `position` are in force. "reason" explains the
+    change at `index`, and "period" chooses a `column`. These, "show" and "save" are answered with the view.
+    "trial", "checks" and "stability" fetch the slower figures, which the view does not wait for.
+    """
+
+    action: Literal[
+        "show", "edit", "fix", "step", "travel", "reason", "period", "save", "trial", "checks", "stability"
+    ]
+    variable: str = ""
+    method: Method = "fix_bins"
+    values: tuple[float | str | list[str] | None, ...] = ()
+    by: int = 0
+    position: int = 0
+    index: int = -1
+    reason: str = ""
+    column: str | None = None
+
+
+class Message(msgspec.Struct, frozen=True):
+    """`shown` is the variable to show next, and `revision` that of the history which the sender last saw."""
+
+    request: Request
+    shown: str | None = None
+    revision: int | None = None
 
 
 @dataclass(frozen=True)
@@ -134,13 +173,17 @@ class Session:
 
     def _reply(self, message: Message) -> View:
         self._follow_journal()
-        if message.request.action == "trial":
-            return {"trial": self._trial()}
-        if message.request.action == "checks":
-            held_out = self._inner.findings(self._fit(self.recipe).card, self._limits)
-            return {"findings": views.finding_views(self._shown(), self._limits, held_out)}
-        if message.request.action == "stability":
-            return {"stability": self._drift.advance(self._fit(self.recipe).card)}
+        match message.request.action:
+            case "trial":
+                earlier = {"last": self._card_before()} if self._history.position else {}
+                if self._history.position > 1:
+                    earlier["overall"] = self._first
+                return {"trial": self._inner.trial(self._fit(self.recipe).card, earlier)}
+            case "checks":
+                held_out = self._inner.findings(self._fit(self.recipe).card, self._limits)
+                return {"findings": views.finding_views(self._shown(), self._limits, held_out)}
+            case "stability":
+                return {"stability": self._drift.advance(self._fit(self.recipe).card)}
         try:
             outcome: View = {"notice": self._act(message)}
         except ScorecardError as error:
@@ -202,7 +245,7 @@ class Session:
         self._history = read_history(self._journal) or self._history
 
     def _show_periods(self, column: str | None) -> None:
-        self._counter = ClassCounter(self._rows, self._first, self._inner, column)
+        self._counter = ClassCounter(self._rows, self._first, self._inner.held_out, column)
         self._drift = Drift(self._fitter, self._first, column, self._limits)
 
     def _opening_notices(self) -> list[str]:
@@ -224,14 +267,6 @@ class Session:
     def _card_before(self) -> Card:
         """Before the last change."""
         return self._fit(self._history.at(self._history.position - 1).recipe(self._start)).card
-
-    def _trial(self) -> View:
-        earlier = {}
-        if self._history.position > 0:
-            earlier["last"] = self._card_before()
-        if self._history.position > 1:
-            earlier["overall"] = self._first
-        return self._inner.trial(self._fit(self.recipe).card, earlier)
 
     def _view(self, shown: str | None) -> View:
         history, fit = self._history, self._shown()

@@ -1,8 +1,11 @@
-"""Matching categories as `category_key` does, on engines that lower letters otherwise than Python."""
+"""Matching values as the card does, on engines that lower letters or widen numbers otherwise than Python."""
 
+import math
 from collections.abc import Iterable
 from functools import cache
 from itertools import product
+
+import numpy as np
 
 from scorecard.data.categories import key_spellings
 from scorecard.errors import OptionError
@@ -41,3 +44,25 @@ def _sigma_forms(small: str) -> list[str]:
         )
     forms = product(*((letter, SIGMA) if letter in "σς" else (letter,) for letter in small))
     return [form for form in map("".join, forms) if form.lower() == small]
+
+
+def stray_single(mark: float, is_code: bool) -> float | None:
+    """The single-precision number, if any, that a comparison of doubles puts on the wrong side of a mark.
+
+    The card reads a single as the decimal that it prints as, so 0.699999988079071 is not under 0.7.
+    """
+    with np.errstate(over="ignore"):
+        stray = float(np.float32(mark))
+    if not math.isfinite(stray):
+        return None
+    is_misplaced = stray != mark if is_code else (stray < mark) != (as_single_prints(stray) < mark)
+    return stray if is_misplaced else None
+
+
+def as_single_prints(number: float) -> float:
+    return float(str(np.float32(number)))
+
+
+def must_be_single(stray: float, mark: float) -> bool:
+    """Whether a double that equals this stray was surely widened: it is neither short nor the mark itself."""
+    return stray not in (mark, as_single_prints(stray))
