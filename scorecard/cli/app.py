@@ -2,12 +2,14 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Collection
 from dataclasses import is_dataclass
-from functools import partial, wraps
+from functools import cache, wraps
 from inspect import Parameter, Signature, signature
 from typing import Any, NoReturn
 
@@ -17,7 +19,7 @@ from scorecard import cli
 from scorecard.blocks.allocator import reuse_memory
 from scorecard.cli import building, exporting, reviewing, scoring
 from scorecard.cli.options import RENAMED_FLAGS, RecipeOptions
-from scorecard.cli.terminal import plain_warnings, tell, tolerate_any_text
+from scorecard.cli.terminal import tell
 from scorecard.errors import ScorecardError
 
 COMMANDS = (
@@ -106,12 +108,13 @@ def _unwind(number: int, frame: object) -> NoReturn:
 def run(arguments: list[str]) -> None:
     """Run one command. It always ends with SystemExit."""
     app, options = _application(arguments[0] if arguments else "")
-    hinted = partial(_with_flags, options=options)
+    warn_once = cache(lambda message: tell(f"Warning: {_with_flags(message, options)}"))
     try:
-        with plain_warnings(hinted):
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *place, **more: warn_once(str(message))
             app(arguments, prog_name="scorecard")
     except (ScorecardError, OSError) as error:
-        tell(f"Error: {hinted(str(error))}")
+        tell(f"Error: {_with_flags(str(error), options)}")
         sys.exit(1)
     except MemoryError:
         tell("Error: The data does not fit in memory. Give it as a folder of Parquet files.")
@@ -126,5 +129,6 @@ def main() -> None:
     # The work has its own threads, beside which those of BLAS only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reuse_memory()
-    tolerate_any_text()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The terminal's encoding may lack some letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     run(sys.argv[1:])

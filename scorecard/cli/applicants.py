@@ -1,6 +1,5 @@
 """Finding the one row that `explain` is asked about."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +17,15 @@ from scorecard.errors import DataError, OptionError, listed
 from scorecard.files.source import Content
 
 
-def _matching(parts: Iterator[Content], row: int | None, where: list[str]) -> Iterator[pd.DataFrame]:
-    for rows, cells, _ in parts:
-        wanted = np.full(len(rows), True) if row is None else rows.index == row
-        headers = list(rows.columns)
-        for name, value in pairs("where", where, headers, "id=1042"):
-            column = cells.iloc[:, headers.index(str(find_columns(headers, [name])[0]))]
-            wanted &= np.array([*map(category_key, column)], object) == category_key(value)
-        yield rows[wanted]
+def _matching(part: Content, row: int | None, where: list[str], held: list[int] | None) -> pd.DataFrame:
+    rows, headers = part.rows, list(part.rows.columns)
+    wanted = np.full(len(rows), True) if held is None else rows.index.isin(held)
+    if row is not None:
+        wanted &= rows.index == row
+    for name, value in pairs("where", where, headers, "id=1042"):
+        column = part.cells.iloc[:, headers.index(str(find_columns(headers, [name])[0]))]
+        wanted &= np.array([*map(category_key, column)], object) == category_key(value)
+    return rows[wanted]
 
 
 def _first_declined(card: Card, rows: pd.DataFrame, cutoff: int | None) -> pd.DataFrame:
@@ -48,14 +48,11 @@ def find_applicant(
     cutoff: int | None,
 ) -> pd.DataFrame:
     """The row that meets every condition. A file of one row needs none."""
-    parts = scoring_parts(path, file, card)
+    held = None
     if holdout:
         test = rows_to_judge(card, card_file, rows_to_review(path, file, card), holdout)
         held = partitions(test, test.columns[:1]).total(lambda frame: list(frame.index))
-        parts = (
-            Content(rows[rows.index.isin(held)], cells[rows.index.isin(held)]) for rows, cells, _ in parts
-        )
-    matches = _matching(parts, row, where)
+    matches = (_matching(part, row, where, held) for part in scoring_parts(path, file, card))
     found = pd.concat(_first_declined(card, rows, cutoff) if declined else rows[:9] for rows in matches)
     if found.empty:
         raise DataError(f"No row of {path} is the applicant asked for. Check --row, --where or --declined.")

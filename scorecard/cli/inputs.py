@@ -98,18 +98,15 @@ def rows_to_fit(
 
 def number_rules(*cards: Card) -> dict[str, NumberRule | None]:
     """None where fitting saw no decimal mark, or the cards disagree: a doubtful `1,200` is then refused."""
-    found: dict[str, set[NumberRule]] = {}
+    telling: dict[str, set[NumberRule]] = {}
     for card in cards:
         numeric = [feature.name for feature in card.features if feature.binning.is_numeric]
         for name in *numeric, *(rule.column for rule in card.rules if rule.has_range):
-            found.setdefault(name, set()).add(card.number_rule(name))
-    known = {
-        name: {rule for rule in own if rule.from_text or rule.decimal == ","} for name, own in found.items()
-    }
-    return {
-        name: min(own, key=repr) if len({rule.decimal for rule in own}) == 1 else None
-        for name, own in known.items()
-    }
+            rule, own = card.number_rule(name), telling.setdefault(name, set())
+            if rule.from_text or rule.decimal == ",":
+                own.add(rule)
+    agreed = {name for name, own in telling.items() if len({rule.decimal for rule in own}) == 1}
+    return {name: min(own, key=repr) if name in agreed else None for name, own in telling.items()}
 
 
 def _categories(card: Card, pattern: str) -> Iterator[str]:

@@ -1,13 +1,11 @@
 """Results go to standard output; progress, warnings and errors to standard error. All are plain text."""
 
-import io
 import re
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 
 Progress = Callable[[str], object]
 
@@ -26,21 +24,6 @@ def show(result: object) -> None:
 
 def tell(message: str) -> None:
     print(_printable(" ".join(message.splitlines())), file=sys.stderr, flush=True)
-
-
-def tolerate_any_text() -> None:
-    """Escape the letters that the terminal's encoding lacks, in place of failing on them."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-
-
-@contextmanager
-def plain_warnings(reworded: Callable[[str], str]) -> Iterator[None]:
-    """Each distinct warning once, on one line, without a place in the source."""
-    tell_once = cache(tell)
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *place, **more: tell_once(f"Warning: {reworded(str(message))}")
-        yield
 
 
 def _log_after(moment: float, stage: str) -> None:

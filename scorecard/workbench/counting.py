@@ -1,7 +1,8 @@
-"""Goods and bads per bin on any rows, whole or by period."""
+"""Goods and bads per bin on any rows, whole and by period."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 import pandas as pd
@@ -23,13 +24,13 @@ def _block_tallies(
     )
 
 
-def bin_tallies(sample: Sample, binnings: Sequence[Binning], periods: Grouping | None = None) -> list[Tally]:
-    """For each binning, its tally, all from one pass. With `periods`, each has its own run of the bins."""
+def bin_tallies(
+    sample: Sample, binnings: Sequence[Binning], periods: Grouping | None = None
+) -> Iterator[tuple[Tally, dict[str, Tally]]]:
+    """For each binning, its tally and that of each period with loans, all from one pass."""
     names = [*(binning.name for binning in binnings), *([periods.name] if periods else [])]
-    return list(sample.frames(names).total(partial(_block_tallies, sample.reader, binnings, periods)))
-
-
-def by_period(tally: Tally, periods: Grouping) -> dict[str, Tally]:
-    """The runs of such a tally, for the periods that have loans."""
-    spans = np.arange(len(tally)).reshape(len(periods.labels), -1)
-    return {label: tally[span] for label, span in zip(periods.labels, spans) if tally.rows[span].any()}
+    tallies = sample.frames(names).total(partial(_block_tallies, sample.reader, binnings, periods))
+    for binning, tally in zip(binnings, tallies):
+        runs = [tally[run] for run in np.arange(len(tally)).reshape(-1, len(binning.bins))]
+        labelled = zip(periods.labels if periods else [], runs)
+        yield reduce(add, runs), {label: run for label, run in labelled if run.rows.any()}

@@ -26,7 +26,7 @@ from scorecard.fitting.naming import with_data_names
 from scorecard.logistic.loss import sigmoid
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
-from scorecard.workbench.counting import bin_tallies, by_period
+from scorecard.workbench.counting import bin_tallies
 from scorecard.workbench.manual import GAPS, Cuts, ManualBins, held_still, stepped_bins, with_entry
 from scorecard.workbench.moves import unasked_swaps
 
@@ -105,7 +105,7 @@ class Draft:
         look = self.fitter.look(self.recipe, binning.name)
         if binning == look.binning:
             return self._count_table(binning, look.tally)
-        [tally] = bin_tallies(self._sample, [binning])
+        [(tally, _)] = bin_tallies(self._sample, [binning])
         return self._count_table(binning, tally)
 
     def fine_classes(self, variable: str) -> pd.DataFrame:
@@ -143,8 +143,8 @@ class Draft:
         """
         binning = self._binning(variable)
         periods = periods_in(self._sample, self._name(period))
-        [tally] = bin_tallies(self._sample, [binning], periods)
-        tables = {label: self._count_table(binning, own) for label, own in by_period(tally, periods).items()}
+        [(_, tallies)] = bin_tallies(self._sample, [binning], periods)
+        tables = {label: self._count_table(binning, own) for label, own in tallies.items()}
         return pd.concat(tables, names=["period"]).reset_index("period").reset_index(drop=True)
 
     def plot(self, variable: str) -> "Figure":

@@ -85,9 +85,7 @@ def _variables(source: Any, variable: str | None) -> Iterator[tuple[str, _Import
 
 def _from_optbinning(binning: Any) -> _Imported:
     codes = [] if binning.special_codes is None else binning.special_codes
-    groups = (
-        [list(pd.Series(group)) for group in codes.values()] if isinstance(codes, dict) else [list(codes)]
-    )
+    groups = [list(pd.Series(own)) for own in codes.values()] if isinstance(codes, dict) else [list(codes)]
     return _Imported(
         bins=[list(split) if binning.dtype == "categorical" else float(split) for split in binning.splits],
         special=[code for group in groups for code in group],
@@ -95,33 +93,27 @@ def _from_optbinning(binning: Any) -> _Imported:
     )
 
 
-def _toad_groups(rule: list[Any]) -> list[list[Any]]:
-    """The group `else` takes whatever the others do not list, gaps included."""
-    groups = [None if isinstance(group, str) and group == _ELSE else _toad_members(group) for group in rule]
-    lists_gaps = any("" in group for group in groups if group)
-    rest = [OTHER] if lists_gaps else [OTHER, ""]
-    return [rest if group is None else group for group in groups]
-
-
-def _toad_members(group: Any) -> list[str]:
-    members = map(category_text, group if pd.api.types.is_list_like(group) else [group])
-    return ["" if member == "nan" else member for member in members]
-
-
 def _from_toad(rule: list[Any]) -> _Imported:
-    if any(pd.api.types.is_list_like(entry) or entry == _ELSE for entry in rule):
-        return _Imported(_toad_groups(rule))
-    cuts = [float(cut) for cut in rule if not pd.isna(cut)]
-    # Unless NaN is itself a split, toad reads a gap as -1.
-    return _Imported(cuts, join={"missing": -1.0} if len(cuts) == len(rule) else {})
+    if not any(pd.api.types.is_list_like(entry) or entry == _ELSE for entry in rule):
+        cuts = [float(cut) for cut in rule if not pd.isna(cut)]
+        # Unless NaN is itself a split, toad reads a gap as -1.
+        return _Imported(cuts, join={"missing": -1.0} if len(cuts) == len(rule) else {})
+    groups = list(map(_toad_group, rule))
+    if [OTHER] in groups and not any("" in group for group in groups):  # It takes unlisted gaps too.
+        groups[groups.index([OTHER])].append("")
+    return _Imported(groups)
+
+
+def _toad_group(group: Any) -> list[str]:
+    if pd.api.types.is_list_like(group):
+        return ["" if member == "nan" else member for member in map(category_text, group)]
+    return [OTHER] if group == _ELSE else _toad_group([group])
 
 
 def _from_table(table: pd.DataFrame, variable: str | None) -> Iterator[tuple[str, _Imported]]:
     if "Bin" in table:
         warn("optbinning's tables round cuts and omit special codes. Import the object to keep both.")
-        table = table[
-            ~table["Bin"].map(lambda label: isinstance(label, str) and label in ("", "Special", "Missing"))
-        ]
+        table = table[~table["Bin"].map(str).isin(["", "Special", "Missing"])]
     table = table.rename(columns={"Bin": "bin", "Variable": "variable"})
     if "bin" not in table:
         raise OptionError(
@@ -144,9 +136,8 @@ def _from_labels(ordinary: Iterable[Any], special: Iterable[Any]) -> _Imported:
     for first, *others in (sorted(_members(label), key="missing".__eq__) for label in special):
         imported.special += [code for code in (first, *others) if code != "missing"]
         imported.join |= dict.fromkeys(others, first)
-    ranges = [
-        (match, group) for group in groups for member in group if (match := _RANGE.fullmatch(str(member)))
-    ]
+    matched = ((_RANGE.fullmatch(str(member)), group) for group in groups for member in group)
+    ranges = [(match, group) for match, group in matched if match]
     if not any(match[2] == "inf" for match, _ in ranges):
         imported.bins = [["" if member == "missing" else member for member in group] for group in groups]
         return imported

@@ -1,28 +1,21 @@
 """The card as a PMML 4.4 Scorecard."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from scorecard.card.card import Card
-from scorecard.card.feature import POINTS_LIMIT, Slope
-from scorecard.card.reasons import Method
+from scorecard.card.feature import LEAST_SHORTFALL, POINTS_LIMIT, Slope
+from scorecard.card.reasons import MOST_REASONS, Method
 from scorecard.errors import OptionError, listed, warn
 from scorecard.export.lookups import Branch, Lookup, fingerprints, lookups_of, policy_results
 from scorecard.export.naming import Names
-from scorecard.export.pmml.elements import (
-    DerivedFields,
-    Operand,
-    apply,
-    as_document,
-    first_of,
-    if_present,
-    node,
-    output,
-    ref,
-    typed,
-)
+from scorecard.export.pmml import elements
+from scorecard.export.pmml.elements import Operand, apply, first_of, if_present, node, output, ref, typed
 from scorecard.export.pmml.inputs import Input
-from scorecard.export.pmml.reasons import RESULTS, ReasonOutputs
+
+_NO_REASON = "no_reason"
+_RANKS = range(1, MOST_REASONS + 1)
 
 
 def to_pmml(
@@ -62,7 +55,8 @@ def to_pmml(
     True
     """
     lookups = lookups_of(card, method, text, rename)
-    results = ["score", "probability", *policy_results(card), *RESULTS]
+    results = ["score", "probability", *policy_results(card)]
+    results += [f"{kind}_{rank}" for kind in ("reason", "reason_code", "reason_variable") for rank in _RANKS]
     for name in sorted(set(lookups.columns) & set(results)):
         raise OptionError(
             f"The PMML has its own field {name!r}. Give the variable another name there: "
@@ -73,22 +67,22 @@ def to_pmml(
             f"PMML cannot tell the text 1.234, which is 1234 in {listed(doubtful)}, from the double 1.234, "
             "so it gives neither a score. If only text will be sent, name the variables in text=."
         )
-    derived = DerivedFields(Names([*lookups.columns, *results]))
-    target = derived.names.new("total_points")
-    variables = [Input(lookup, derived, text is not None) for lookup in lookups.variables]
-    rules = [Input(lookup, derived, text is not None) for lookup in lookups.rules]
-    shifts = [variable.derive("log_odds", _shift(variable), "double") for variable in variables]
-    ranking = ReasonOutputs(variables)
-    characteristics = [_characteristic(own, shift, ranking) for own, shift in zip(variables, shifts)]
-    outputs = _score_outputs(card, shifts, derived.names) + _decision_outputs(card, rules) + ranking.outputs()
+    names = Names([*lookups.columns, *results])
+    target = names.new("total_points")
+    variables = [Input(lookup, names, text is not None) for lookup in lookups.variables]
+    rules = [Input(lookup, names, text is not None) for lookup in lookups.rules]
+    shifts = [variable.giving("log_odds", partial(_shift, variable), "double") for variable in variables]
+    characteristics, gap_codes = _characteristics(variables, shifts)
+    outputs = _score_outputs(card, shifts, names) + _decision_outputs(card, rules)
+    outputs += _reason_outputs(variables, gap_codes)
 
     inputs = [node("MiningField", name=column) for column in lookups.columns]
     scorecard = node(
         "Scorecard",
         node("MiningSchema", *inputs, node("MiningField", name=target, usageType="target")),
         node("Output", *outputs),
-        node("LocalTransformations", *derived.elements),
-        node("Characteristics", *characteristics, ranking.last_characteristic()),
+        node("LocalTransformations", *(field for each in variables + rules for field in each.derived)),
+        node("Characteristics", *characteristics),
         modelName=f"scorecard {card.fingerprint}",
         functionName="regression",
         initialScore=card.base_points,
@@ -100,7 +94,7 @@ def to_pmml(
     dictionary = node("DataDictionary", *fields, node("DataField", name=target, **typed("double")))
     header = node("Header", node("Application", name="scorecard"), description=fingerprints(card))
     root = node("PMML", header, dictionary, scorecard, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
-    return as_document(root)
+    return elements.as_document(root)
 
 
 def _is_bare_with_comma(lookup: Lookup) -> bool:
@@ -112,16 +106,31 @@ def _sloped(variable: Input, per_unit: float, slope: Slope) -> Element:
     return apply("*", per_unit, apply("-", ref(variable.number), slope.centre))
 
 
-def _shift(variable: Input) -> Element:
-    def shift(branch: Branch) -> Operand:
-        if branch.slope is None:
-            return branch.log_odds
-        return apply("+", branch.log_odds, _sloped(variable, branch.slope.log_odds, branch.slope))
-
-    return variable.giving(shift)
+def _shift(variable: Input, branch: Branch) -> Operand:
+    if branch.slope is None:
+        return branch.log_odds
+    return apply("+", branch.log_odds, _sloped(variable, branch.slope.log_odds, branch.slope))
 
 
-def _characteristic(variable: Input, shift: str, ranking: ReasonOutputs) -> Element:
+def _characteristics(variables: list[Input], shifts: list[str]) -> tuple[list[Element], dict[str, str]]:
+    """One per variable and a last one, and the `reasonCode` of each group of gaps that come together.
+
+    PMML adds up the shortfalls that share a code. Any other bin has its variable's name for one.
+    """
+    codes = Names(variable.lookup.name for variable in variables)
+    last = codes.new(_NO_REASON)
+    groups = dict.fromkeys(variable.lookup.gap_group for variable in variables)
+    gap_codes = {group: codes.new(f"{group} gaps") for group in groups if group}
+    # It has no points, and always falls short by the least that counts. The reasons end at its rank.
+    nothing = node("Attribute", node("True"), partialScore=0)
+    end = node("Characteristic", nothing, name=last, reasonCode=last, baselineScore=LEAST_SHORTFALL)
+    return [
+        *(_characteristic(own, shift, gap_codes) for own, shift in zip(variables, shifts)),
+        end,
+    ], gap_codes
+
+
+def _characteristic(variable: Input, shift: str, gap_codes: dict[str, str]) -> Element:
     # A refused row has no shift, and a missing partial score makes the score missing.
     is_refused = node("SimplePredicate", field=shift, operator="isMissing")
     refusal = node("ComplexPartialScore", ref(shift))
@@ -131,7 +140,7 @@ def _characteristic(variable: Input, shift: str, ranking: ReasonOutputs) -> Elem
             continue
         attribute = node("Attribute", variable.predicate(branch))
         if branch.gap_group:
-            attribute.set("reasonCode", ranking.group_codes[branch.gap_group])
+            attribute.set("reasonCode", gap_codes[branch.gap_group])
         if branch.slope:
             exact = apply("+", _sloped(variable, branch.slope.points, branch.slope), 0.5)
             held = apply("max", apply("min", exact, POINTS_LIMIT), -POINTS_LIMIT)
@@ -165,7 +174,7 @@ def _decision_outputs(card: Card, rules: list[Input]) -> list[Element]:
     """The decision and the first rule that is met, where the card has a policy."""
     if card.cutoff is None:
         return []
-    met = [rule.derive("meets", rule.giving(lambda branch: branch.points), "double") for rule in rules]
+    met = [rule.giving("meets", lambda branch: branch.points, "double") for rule in rules]
     unknown = [(apply("isMissing", ref(field)), None) for field in ("score", *met)]
     is_met = [apply("equal", ref(field), 1) for field in met]
     bands = [(apply("greaterOrEqual", ref("score"), card.cutoff.score), "approve")]
@@ -177,3 +186,43 @@ def _decision_outputs(card: Card, rules: list[Input]) -> list[Element]:
         names = [(test, rule.lookup.name) for test, rule in zip(is_met, rules)]
         outputs.append(output("rule", first_of([*unknown, *names], None), "string"))
     return outputs
+
+
+def _reason_outputs(variables: list[Input], gap_codes: dict[str, str]) -> list[Element]:
+    """The engine ranks the codes, and these give the wording of their bins."""
+    texts, codes = _wordings(variables, gap_codes, "text"), _wordings(variables, gap_codes, "code")
+    fields, before = [], "score"
+    for rank in _RANKS:
+        ranked, reason = f"reason_variable_{rank}", f"reason_{rank}"
+        text = if_present(before, _chosen(ranked, texts))
+        code = apply("if", apply("isNotMissing", ref(reason)), _chosen(ranked, codes), _NO_REASON)
+        details = typed("string") | {"feature": "reasonCode", "isFinalResult": "false"}
+        fields.append(node("OutputField", name=ranked, rank=rank, **details))
+        fields.append(output(reason, text, "string"))
+        fields.append(output(f"reason_code_{rank}", if_present("score", code), "string"))
+        before = reason
+    return fields
+
+
+def _wordings(variables: list[Input], gap_codes: dict[str, str], part: str) -> dict[str, Operand]:
+    """For each `reasonCode`, that part of the `Reason` of the row's bin."""
+
+    def wording(branch: Branch) -> Operand:
+        return str(getattr(branch.reason, part))
+
+    def gap_wording(branch: Branch) -> Operand:
+        return wording(branch) if branch.gap_group else None
+
+    wordings: dict[str, Operand] = {
+        own.lookup.name: ref(own.giving(f"reason_{part}", wording, "string")) for own in variables
+    }
+    for group, code in gap_codes.items():
+        members = [own for own in variables if own.lookup.gap_group == group]
+        fields = [own.giving(f"gap_{part}", gap_wording, "string") for own in members]
+        wordings[code] = first_of([(apply("isNotMissing", ref(own)), ref(own)) for own in fields], None)
+    return wordings
+
+
+def _chosen(ranked: str, wordings: dict[str, Operand]) -> Element:
+    """The wording of the code in the field `ranked`, or missing if that has none."""
+    return first_of([(apply("equal", ref(ranked), code), own) for code, own in wordings.items()], None)

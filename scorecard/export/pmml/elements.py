@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element, indent, tostring
 from xml.sax.saxutils import unescape
 
 from scorecard.errors import OptionError
-from scorecard.export.naming import Names
 
 DataType = Literal["string", "double", "float"]
 Operand = Element | str | float | None
@@ -72,36 +71,12 @@ def first_of(choices: Sequence[tuple[Element, Operand]], otherwise: Operand) -> 
     return expression(otherwise)
 
 
+def derived_field(name: str, value: Operand, data_type: DataType) -> Element:
+    return node("DerivedField", expression(value), name=name, **typed(data_type))
+
+
 def output(name: str, value: Element, data_type: DataType, **attributes: str) -> Element:
     return node("OutputField", value, name=name, feature="transformedValue", **typed(data_type), **attributes)
-
-
-def escaped(characters: str) -> str:
-    """For a regular expression. Engines trim the spaces around a constant, so none is left bare."""
-    return "".join(f"[{c}]" if c.isalnum() or c in " #/?.<>!" else f"\\u{ord(c):04x}" for c in characters)
-
-
-def without(x: Element, pattern: str) -> Element:
-    """An empty constant counts as missing, so the replacement is an empty group."""
-    return apply("replace", x, f"()(?:{pattern})", "$1")
-
-
-def trimmed(x: Element, characters: str) -> Element:
-    any_of = "|".join(map(escaped, characters))
-    return without(x, f"^(?:{any_of})+|(?:{any_of})+\\z")
-
-
-class DerivedFields:
-    """The fields that a document works out, in order and under names of their own."""
-
-    def __init__(self, names: Names) -> None:
-        self.names = names
-        self.elements: list[Element] = []
-
-    def add(self, wanted_name: str, value: Operand, data_type: DataType) -> str:
-        name = self.names.new(wanted_name)
-        self.elements.append(node("DerivedField", expression(value), name=name, **typed(data_type)))
-        return name
 
 
 def as_document(root: Element) -> str:

@@ -12,19 +12,9 @@ from scorecard.data.categories import key_spellings
 from scorecard.data.numbers import NumberRule
 from scorecard.export.lookups import Branch, Lookup, is_number_key
 from scorecard.export.matching import as_single_prints, must_be_single, stray_single
-from scorecard.export.pmml.elements import (
-    DataType,
-    DerivedFields,
-    Operand,
-    apply,
-    escaped,
-    first_of,
-    if_present,
-    node,
-    ref,
-    trimmed,
-    without,
-)
+from scorecard.export.naming import Names
+from scorecard.export.pmml import elements
+from scorecard.export.pmml.elements import DataType, Operand, apply, first_of, if_present, node, ref
 
 _PLAIN_NUMBER = r"(?i)^[+-]?(?:(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[+-]?[0-9]+)?|infinity)\z|^(?:true|false)\z"
 _JAVA_SPELLINGS = {"NaN": "", "-0.0": "0", "Infinity": "inf", "-Infinity": "-inf"}
@@ -44,23 +34,26 @@ class Input:
     has its `key`, and a number its `number`. Any column may be sent a double, unless it is `surely_text`.
     """
 
-    def __init__(self, lookup: Lookup, derived: DerivedFields, surely_text: bool) -> None:
+    def __init__(self, lookup: Lookup, names: Names, surely_text: bool) -> None:
         self.lookup = lookup
-        self._derived = derived
+        self.derived: list[Element] = []
+        self._names = names
         self._given = ref(lookup.column)
         self.kind = self.key = self.number = ""
-        if lookup.number_rule is None:
-            self._read_category()
-        elif lookup.is_text:
-            self._read_formatted_number(lookup.number_rule, surely_text)
+        if rule := lookup.number_rule:
+            value = self._formatted_number(rule, surely_text) if lookup.is_text else self._plain_number(rule)
+            # Adding zero turns -0 into 0, which Java tells apart.
+            self.number = self._if_number("number", apply("+", value, 0.0))
         else:
-            self._read_plain_number(lookup.number_rule)
+            self._read_category()
 
-    def derive(self, role: str, value: Operand, data_type: DataType) -> str:
-        return self._derived.add(f"{role}_{self.lookup.name}", value, data_type)
+    def _derive(self, role: str, value: Operand, data_type: DataType) -> str:
+        name = self._names.new(f"{role}_{self.lookup.name}")
+        self.derived.append(elements.derived_field(name, value, data_type))
+        return name
 
-    def giving(self, result: Callable[[Branch], Operand]) -> Element:
-        """The result of the branch that the row takes, missing where the card refuses the row."""
+    def giving(self, role: str, result: Callable[[Branch], Operand], data_type: DataType) -> str:
+        """A field with the result of the branch that the row takes, missing if the card refuses the row."""
 
         def outcome(branch: Branch) -> Operand:
             return None if branch.points is None else result(branch)
@@ -76,7 +69,8 @@ class Input:
             by_kind["number"] = chain(self.lookup.having("numbers", "below", "otherwise"))
             if words := self.lookup.having("texts"):
                 by_kind["text"] = chain(words)
-        return first_of([(self._is(kind), value) for kind, value in by_kind.items()], None)
+        choices = [(self._is(kind), value) for kind, value in by_kind.items()]
+        return self._derive(role, first_of(choices, None), data_type)
 
     def predicate(self, branch: Branch) -> Element:
         """The branch's test, for a row that passed none before it."""
@@ -106,22 +100,22 @@ class Input:
 
     def _classify(self, kinds: list[tuple[Element, str]], otherwise: str) -> None:
         is_missing = apply("isMissing", self._given)
-        self.kind = self.derive("kind", first_of([(is_missing, "gap"), *kinds], otherwise), "string")
+        self.kind = self._derive("kind", first_of([(is_missing, "gap"), *kinds], otherwise), "string")
 
     def _derive_key(self) -> None:
-        text = trimmed(self._given, categories.OUTER_SPACES)
+        text = _trimmed(self._given, categories.OUTER_SPACES)
         whole = apply("replace", text, categories.WHOLE_WITH_POINT.removesuffix("$") + r"\z", "$1")
-        self.key = self.derive("key", if_present(self.lookup.column, apply("lowercase", whole)), "string")
+        self.key = self._derive("key", if_present(self.lookup.column, apply("lowercase", whole)), "string")
 
     def _read_category(self) -> None:
         self._derive_key()
-        spaces = "|".join(map(escaped, categories.OUTER_SPACES))
+        spaces = "|".join(map(_escaped, categories.OUTER_SPACES))
         kinds = [(apply("matches", self._given, f"^(?:{spaces})*\\z"), "gap")]
         if patterns := _two_faced(self.lookup):
             kinds.append((apply("matches", self._given, f"^(?:{'|'.join(patterns)})\\z"), "unreadable"))
         self._classify(kinds, "text")
 
-    def _read_plain_number(self, rule: NumberRule) -> None:
+    def _plain_number(self, rule: NumberRule) -> Element:
         """A number or boolean as an engine prints it. As in SQL, other text gets no score."""
         kinds = [(apply("matches", self._given, r"^(?:NaN|[ ]*)\z"), "gap")]
         if rule.decimal == "," and self.lookup.is_whole:  # Here 1.234 is far more likely the file's text.
@@ -130,23 +124,23 @@ class Input:
         digits = self._given
         for word, digit in categories.TRUTH_KEYS.items():
             digits = apply("replace", digits, f"(?i){word}", digit)
-        self._derive_number(self._as_printed(self._size(digits)))
+        return self._as_printed(self._size(digits))
 
-    def _read_formatted_number(self, rule: NumberRule, surely_text: bool) -> None:
+    def _formatted_number(self, rule: NumberRule, surely_text: bool) -> Element:
         """The steps of `scorecard.data.numbers`. Every space becomes `_`, which a constant cannot lose."""
         text = apply("replace", self._given, "_", "!")
         for lookalike, plain in (numbers.LOOKALIKES | {" ": " "}).items():
-            text = apply("replace", text, escaped(lookalike), plain.replace(" ", "_"))
-        text = trimmed(text, numbers.OUTER_SPACES.replace(" ", "_"))
-        tidy = ref(self.derive("text", if_present(self.lookup.column, text), "string"))
-        bare = without(tidy, f"(?i)_{escaped(rule.unit)}\\z") if rule.unit else tidy
+            text = apply("replace", text, _escaped(lookalike), plain.replace(" ", "_"))
+        text = _trimmed(text, numbers.OUTER_SPACES.replace(" ", "_"))
+        tidy = ref(self._derive("text", if_present(self.lookup.column, text), "string"))
+        bare = _without(tidy, f"(?i)_{_escaped(rule.unit)}\\z") if rule.unit else tidy
 
         kinds = []
         if self.lookup.keys:
             self._derive_key()
             words = [spelling for key in self.lookup.keys for spelling in key_spellings(key)]
             kinds.append((apply("isIn", ref(self.key), *words), "text"))
-        gap = "(?i)^(?:" + "|".join(map(escaped, numbers.GAP_MARKERS)) + r")\z"
+        gap = "(?i)^(?:" + "|".join(map(_escaped, numbers.GAP_MARKERS)) + r")\z"
         kinds.append((apply("matches", tidy, gap), "gap"))
         if rule.symbol:
             kinds.append((apply("matches", bare, f"[{rule.foreign_symbols}]"), "unreadable"))
@@ -155,14 +149,13 @@ class Input:
         number = "(?i)" + numbers.NUMBER[rule.decimal].replace(" ", "_").removesuffix("$") + r"\z"
         self._classify([*kinds, (apply("matches", bare, number), "number")], "unreadable")
 
-        digits = without(bare, numbers.DECORATION[rule.decimal].replace(" ", "_"))
-        size = self._size(apply("replace", trimmed(digits, numbers.SIGNS), ",", "."))
+        digits = _without(bare, numbers.DECORATION[rule.decimal].replace(" ", "_"))
+        size = self._size(apply("replace", _trimmed(digits, numbers.SIGNS), ",", "."))
         sign = apply("if", apply("matches", bare, "(?i)" + numbers.NEGATIVE), -1.0, 1.0)
-        self._derive_number(apply("*", sign, size))
+        return apply("*", sign, size)
 
     def _size(self, digits: Element) -> Element:
-        digits = apply("replace", digits, "(?i)inf.*", "1e999")
-        return ref(self.derive("size", apply("if", self._is("number"), digits), "double"))
+        return ref(self._if_number("size", apply("replace", digits, "(?i)inf.*", "1e999")))
 
     def _as_printed(self, x: Element) -> Element:
         """Callers widen single precision, so that 0.7 arrives as 0.699999988079071. This takes it back."""
@@ -178,21 +171,19 @@ class Input:
 
     def _shortened(self, x: Element) -> Element:
         """On a slope every value counts: the shortest decimal that widens to x, if x is long and has one."""
-        is_long = apply(
-            "and", apply("matches", self._given, _MANY_DIGITS), apply("lessThan", apply("abs", x), 1e7)
-        )
-        magnitude = apply("floor", apply("log10", apply("max", apply("abs", x), 1e-12)))
+        size = apply("abs", x)
+        is_long = apply("and", apply("matches", self._given, _MANY_DIGITS), apply("lessThan", size, 1e7))
+        magnitude = apply("floor", apply("log10", apply("max", size, 1e-12)))
         choices = []
         for digits in _DIGITS_OF_SINGLES:
             scale = apply("pow", 10.0, apply("max", apply("-", digits - 1, magnitude), 0.0))
             rounded = apply("/", apply("rint", apply("*", x, scale)), scale)
-            decimal = ref(self.derive(f"digits_{digits}", apply("if", self._is("number"), rounded), "double"))
+            decimal = ref(self._if_number(f"digits_{digits}", rounded))
             choices.append((apply("equal", _as_single(decimal), x), decimal))
         return apply("if", is_long, first_of(choices, x), x)
 
-    def _derive_number(self, value: Element) -> None:
-        # Adding zero turns -0 into 0, which Java tells apart.
-        self.number = self.derive("number", apply("if", self._is("number"), apply("+", value, 0.0)), "double")
+    def _if_number(self, role: str, value: Element) -> str:
+        return self._derive(role, apply("if", self._is("number"), value), "double")
 
 
 def _as_sent(stray: float, mark: float) -> list[float]:
@@ -212,7 +203,7 @@ def _two_faced(lookup: Lookup) -> list[str]:
     """Patterns of how Java prints a number, where that text may belong in another bin than that number."""
     effect = attrgetter("points", "log_odds", "reason")
     patterns = [
-        escaped(text)
+        _escaped(text)
         for text, key in _JAVA_SPELLINGS.items()
         if effect(lookup.branch_of(text)) != effect(lookup.branch_of(key))
     ]
@@ -220,3 +211,18 @@ def _two_faced(lookup: Lookup) -> list[str]:
     if any(size and not 1e-3 <= size < 1e7 for size in sizes):
         patterns.append(_JAVA_EXPONENT)
     return patterns
+
+
+def _escaped(characters: str) -> str:
+    """For a regular expression. Engines trim the spaces around a constant, so none is left bare."""
+    return "".join(f"[{c}]" if c.isalnum() or c in " #/?.<>!" else f"\\u{ord(c):04x}" for c in characters)
+
+
+def _without(x: Element, pattern: str) -> Element:
+    """An empty constant counts as missing, so the replacement is an empty group."""
+    return apply("replace", x, f"()(?:{pattern})", "$1")
+
+
+def _trimmed(x: Element, characters: str) -> Element:
+    any_of = "|".join(map(_escaped, characters))
+    return _without(x, f"^(?:{any_of})+|(?:{any_of})+\\z")

@@ -1,8 +1,7 @@
 """The counts behind the editor's charts. They are made per fine class, so that most edits read no row."""
 
 from bisect import bisect_right
-from functools import cached_property, lru_cache, reduce
-from operator import add
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ from scorecard.metrics.calibration import customer_effect
 from scorecard.population.periods import text_counts
 from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
-from scorecard.workbench.counting import bin_tallies, by_period
+from scorecard.workbench.counting import bin_tallies
 from scorecard.workbench.manual import GAPS, ManualBins
 
 _REMEMBERED_VARIABLES = 64
@@ -128,7 +127,6 @@ class ClassCounter:
         return self._curves[look.fine]
 
     def _count(self, classes: Binning) -> ClassCounts:
-        [held_out] = bin_tallies(self._held_out, [classes])
-        [tally] = bin_tallies(self._loans, [classes], self._periods)
-        periods = by_period(tally, self._periods) if self._periods else {}
-        return ClassCounts(reduce(add, periods.values() or [tally]), held_out, periods)
+        [(held_out, _)] = bin_tallies(self._held_out, [classes])
+        [(whole, periods)] = bin_tallies(self._loans, [classes], self._periods)
+        return ClassCounts(whole, held_out, periods)

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import cached_property, reduce
-from operator import add
+from functools import cached_property
 
 import pandas as pd
 
@@ -22,7 +21,7 @@ from scorecard.review.findings.marks import drift_marks
 from scorecard.review.findings.records import Thresholds
 from scorecard.review.monitoring import monitor_sample
 from scorecard.text import NOTHING, fixed
-from scorecard.workbench.counting import bin_tallies, by_period
+from scorecard.workbench.counting import bin_tallies
 from scorecard.workbench.editor.views import View
 
 _WITHOUT_CLASSES = ("identifier", "date", "constant", "empty")
@@ -67,9 +66,8 @@ class Drift:
     def _measure(self, binnings: list[Binning]) -> None:
         sample, periods = self._applicants
         rows_per_customer = Baseline(self._card).rows_per_customer
-        for binning, tally in zip(binnings, bin_tallies(sample, binnings, periods)):
-            parts = by_period(tally, periods)
-            whole = widened(reduce(add, parts.values()), rows_per_customer)
+        for binning, (tally, parts) in zip(binnings, bin_tallies(sample, binnings, periods)):
+            whole = widened(tally, rows_per_customer)
             own = (widened(part, self._rows_per_customer.get(label, 1)) for label, part in parts.items())
             self._stability[binning.name] = pd.DataFrame([stability(whole, part) for part in own])
 
