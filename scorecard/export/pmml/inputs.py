@@ -142,7 +142,7 @@ class Input:
             kinds.append((apply("isIn", ref(self.key), *words), "text"))
         gap = "(?i)^(?:" + "|".join(map(_escaped, numbers.GAP_MARKERS)) + r")\z"
         kinds.append((apply("matches", tidy, gap), "gap"))
-        if rule.symbol:
+        if rule.foreign_symbols:
             kinds.append((apply("matches", bare, f"[{rule.foreign_symbols}]"), "unreadable"))
         if rule.decimal == "," and not surely_text:
             kinds.append((apply("matches", self._given, f"^{_THOUSANDS}(?:E.+)?\\z"), "unreadable"))

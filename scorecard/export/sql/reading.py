@@ -124,7 +124,7 @@ def number(engine: Engine, rule: NumberRule, bare: str) -> str:
         digits = replaced(engine, [(",", ".")], digits)
     sign = case([(is_negative, "-1")], "1")
     size = case([(f"{bare} LIKE '%inf%'", engine.infinity)], to_double.format(x=digits))
-    refusals = [(is_foreign, "NULL")] if rule.symbol else []
+    refusals = [(is_foreign, "NULL")] if rule.foreign_symbols else []
     return case([*refusals, (is_number, f"{BREAK}{sign}{BREAK}* {size}")]).replace(f" {BREAK}", BREAK)
 
 
