@@ -119,10 +119,6 @@ class Histogram:
         repeats = self.repeats + other.repeats + int(shared)
         return self.regrouped(lows, highs, Tally.stacked(self.tally, other.tally), self.special, repeats)
 
-    def holds(self, value: float) -> bool:
-        """Whether some row has this special code."""
-        return bool((self.lows == self.lows.dtype.type(value)).any())
-
     @cached_property
     def is_ordinary(self) -> Flags:
         """Cells that are neither gaps nor special codes."""

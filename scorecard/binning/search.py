@@ -23,9 +23,9 @@ _SIGNS = {"increasing": [1], "peak": [1], "decreasing": [-1], "valley": [-1]}
 
 
 class Curve(NamedTuple):
-    """Per class: its log-odds, the information behind them, and its share of all rows."""
+    """Per class: its risk as log-odds, the information behind that, and its share of all rows."""
 
-    level: Floats
+    risk: Floats
     weight: Floats
     share: Floats
 
@@ -53,11 +53,11 @@ class _Pools(NamedTuple):
     explained: list[float]
 
 
-def _rising(level: Floats, weight: Floats) -> _Pools:
+def _rising(risk: Floats, weight: Floats) -> _Pools:
     """Pool adjacent violators."""
     pools: list[tuple[int, float, float]] = []
     explained = [0.0]
-    for start, (mean, size) in enumerate(zip(level.tolist(), weight.tolist())):
+    for start, (mean, size) in enumerate(zip(risk.tolist(), weight.tolist())):
         squares = explained[-1]
         while pools and pools[-1][1] >= mean:
             start, earlier_mean, earlier_size = pools.pop()
@@ -69,33 +69,33 @@ def _rising(level: Floats, weight: Floats) -> _Pools:
     return _Pools([pool[0] for pool in pools], explained)
 
 
-def _best_turn(rising: _Pools, level: Floats, weight: Floats) -> tuple[float, int]:
-    falling = _rising(level[::-1], weight[::-1])
+def _best_turn(rising: _Pools, risk: Floats, weight: Floats) -> tuple[float, int]:
+    falling = _rising(risk[::-1], weight[::-1])
     explained = np.add(rising.explained, falling.explained[::-1])
     return float(explained.max()), int(explained.argmax())
 
 
-def best_explained(level: Floats, weight: Floats, may_turn: bool) -> float:
+def best_explained(risk: Floats, weight: Floats, may_turn: bool) -> float:
     """The sum of squares of the best fit that rises, or else that rises and then falls."""
-    rising = _rising(level, weight)
-    return _best_turn(rising, level, weight)[0] if may_turn else rising.explained[-1]
+    rising = _rising(risk, weight)
+    return _best_turn(rising, risk, weight)[0] if may_turn else rising.explained[-1]
 
 
 def _needed_for_a_turn(explained: float) -> float:
     return explained * (1 + TURN_SHARE) + 2 * CLEAR_EVIDENCE
 
 
-def _pool_starts(level: Floats, weight: Floats, trend: str | None) -> list[int]:
+def _pool_starts(risk: Floats, weight: Floats, trend: str | None) -> list[int]:
     if trend == "none":
-        return list(range(len(level)))
-    moment = weight * level
-    total = float(moment @ level)
+        return list(range(len(risk)))
+    moment = weight * risk
+    total = float(moment @ risk)
     # The likelier direction comes first. If it explains nearly all, no other shape can do clearly better.
-    either = [1, -1] if moment @ np.arange(len(level)) >= 0 else [-1, 1]
+    either = [1, -1] if moment @ np.arange(len(risk)) >= 0 else [-1, 1]
     signs = _SIGNS.get(trend or "", either)
     pools = {}
     for sign in signs:
-        pools[sign] = _rising(sign * level, weight)
+        pools[sign] = _rising(sign * risk, weight)
         explained = pools[sign].explained[-1]
         if trend is None and 2 * explained > total and total <= _needed_for_a_turn(explained):
             return pools[sign].starts
@@ -105,20 +105,20 @@ def _pool_starts(level: Floats, weight: Floats, trend: str | None) -> list[int]:
     needed = _needed_for_a_turn(monotone.explained[-1])
     if trend is None and total <= needed:
         return monotone.starts
-    turns = {sign: _best_turn(pools[sign], sign * level, weight) for sign in sorted(signs, reverse=True)}
+    turns = {sign: _best_turn(pools[sign], sign * risk, weight) for sign in sorted(signs, reverse=True)}
     sign = max(turns, key=turns.__getitem__)
     explained, turn = turns[sign]
     if trend is None and explained <= needed:
         return monotone.starts
-    before = _rising(sign * level[:turn], weight[:turn])
-    after = _rising(-sign * level[turn:], weight[turn:])
+    before = _rising(sign * risk[:turn], weight[:turn])
+    after = _rising(-sign * risk[turn:], weight[turn:])
     return before.starts + [turn + start for start in after.starts]
 
 
 def _worth(curve: Curve, edges: list[int], min_share: float) -> tuple[Floats, float]:
     """[i, j]: the gain of one bin from edge i up to edge j. And the gain of a bin between every two edges."""
-    running = np.zeros((3, len(curve.level) + 1))
-    np.add.accumulate([curve.weight, curve.weight * curve.level, curve.share], axis=1, out=running[:, 1:])
+    running = np.zeros((3, len(curve.risk) + 1))
+    np.add.accumulate([curve.weight, curve.weight * curve.risk, curve.share], axis=1, out=running[:, 1:])
     running = running.take(edges, axis=1)
     weight, moment, share = running[:, None] - running[:, :, None]
     is_empty = weight <= 0
@@ -131,11 +131,11 @@ def _worth(curve: Curve, edges: list[int], min_share: float) -> tuple[Floats, fl
 
 def best_cuts(curve: Curve, limits: Limits, trend: str | None) -> Cuts:
     """The optimum under the trend. Without one, the curve is monotone unless a turn is clear."""
-    if len(curve.level) < 2:
+    if len(curve.risk) < 2:
         return Cuts([])
-    level = curve.level - curve.weight @ curve.level / curve.weight.sum()
-    edges = [*_pool_starts(level, curve.weight, trend), len(level)]
-    worth, at_most = _worth(Curve(level, curve.weight, curve.share), edges, limits.min_share)
+    risk = curve.risk - curve.weight @ curve.risk / curve.weight.sum()
+    edges = [*_pool_starts(risk, curve.weight, trend), len(risk)]
+    worth, at_most = _worth(Curve(risk, curve.weight, curve.share), edges, limits.min_share)
 
     # best[k][j] is the greatest gain of the classes before edge j with k cuts.
     best, gains = [worth[0]], [0.0]
@@ -155,19 +155,19 @@ def best_cuts(curve: Curve, limits: Limits, trend: str | None) -> Cuts:
 
 
 def best_bins(curve: Curve, has_order: bool, limits: Limits, trend: str | None) -> tuple[Integers, Cuts]:
-    """Each class's bin. Classes without an order are put in that of their levels, the safest first."""
-    position = np.arange(len(curve.level))
+    """Each class's bin. Classes without an order are put in that of their risks, the safest first."""
+    position = np.arange(len(curve.risk))
     if not has_order:
-        order = curve.level.round(10).argsort(kind="stable")
+        order = curve.risk.round(10).argsort(kind="stable")
         curve, trend = Curve(*(part[order] for part in curve)), "increasing"
         position = order.argsort()
     steps = best_cuts(curve, limits, trend)
     return np.array(steps.starts).searchsorted(position, side="right"), steps
 
 
-def shape_of(levels: Floats) -> Trend:
-    """The trend that these levels follow."""
-    rises = (after > before for before, after in pairwise(levels.tolist()) if after != before)
+def shape_of(risks: Floats) -> Trend:
+    """The trend that these risks follow."""
+    rises = (after > before for before, after in pairwise(risks.tolist()) if after != before)
     runs = tuple(rise for rise, _ in groupby(rises))
     shapes: dict[tuple[bool, ...], Trend] = {
         (True,): "increasing",

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from scorecard.binning.woe import average_risk
+from scorecard.binning.woe import average_risk, weight_of_evidence
 from scorecard.blocks.arrays import Floats, frozen
 from scorecard.card.feature import Counts, Feature, Slope
 from scorecard.fitting.models.base import Model
@@ -45,7 +45,7 @@ class FeatureMaker:
             # Along the pinned terms, so that set points stay exact when rejects move the other coefficients.
             pinned = coef * terms.is_pinned
             along = pinned if pinned @ pinned > 1e-12 else coef
-            return np.asarray(-terms.level * along / (along @ along or 1))
+            return np.asarray(-terms.offset * along / (along @ along or 1))
         tally = terms.variable.tally
         row = tally.share @ terms.design
         if terms.variable.slope:
@@ -74,7 +74,7 @@ class FeatureMaker:
         return Feature(
             binning=variable.binning,
             counts=Counts.of(variable.tally),
-            woe=tuple(variable.woe.tolist()),
+            woe=tuple(weight_of_evidence(variable.tally).tolist()),
             log_odds=tuple(shifts),
             points=tuple(round(-recipe.scale.factor * shift) for shift in shifts),
             reference=reference_bin(variable, recipe),

@@ -21,11 +21,10 @@ from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.bins import Bins
 from scorecard.fitting.models.linear import Linear
 from scorecard.fitting.models.woe import Woe
-from scorecard.fitting.rows.coding import Coded, Key, Memory, Plan, encode
-from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.rows.coding import Coded, CodedSample, Key, Memory, Plan, encode
 from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.selection.vetting import vet
-from scorecard.fitting.sketches import Sketch, sketches_of
+from scorecard.fitting.sketches import Sketch
 from scorecard.fitting.smooth.entrants import MOST_VARIABLES, entrants
 from scorecard.fitting.smooth.model import Smooth, fit_smooth
 from scorecard.fitting.survey.surveyor import Survey, Surveyor
@@ -111,7 +110,7 @@ class Fitter:
         recipe = survey.recipe
         progress("Binning")
         candidates = [
-            self._remembered(("classes", name), values, partial(Classes.of, values))
+            self._remembered(("classes", name), values, partial(Classes, values))
             for name, values in survey.values.items()
         ]
         manual = {
@@ -175,7 +174,7 @@ class Fitter:
         with single_blas_thread():
             shortlist = self._shortlist(recipe)
             left_out = shortlist.offered.keys() - self._in_card
-            return sketches_of(Bins(shortlist), left_out) if shortlist.offered else []
+            return Bins(shortlist).sketches(left_out) if shortlist.offered else []
 
 
 def _totals(block: Coded) -> Tally:

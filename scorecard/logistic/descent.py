@@ -28,7 +28,6 @@ class Solution:
     separated: Flags
     converged: bool
     history: Floats
-    rows: float
 
     @property
     def covariance(self) -> Floats:
@@ -136,17 +135,6 @@ class _Descent:
             self.hessian = reached.hessian
             self.gap_at_exact_hessian = self.gap
 
-    def solution(self, coef: Floats, converged: bool, separated: bool = False) -> Solution:
-        return Solution(
-            coef=coef,
-            hessian=self.hessian,
-            estimable=self.estimable,
-            separated=self.growing & separated,
-            converged=converged,
-            history=np.array(self.history),
-            rows=self.point.rows,
-        )
-
 
 def descend(
     objective: Objective,
@@ -164,18 +152,18 @@ def descend(
     """
     descent = _Descent(objective, start, guess, held)
     for iteration in range(max_iterations + 1):
-        if descent.is_separated():
-            return descent.solution(descent.point.coef, converged=True, separated=True)
-        if descent.gap < tolerance**2 and (descent.is_exact or rough):
-            return descent.solution(descent.point.coef + descent.step, converged=True)
-        if iteration == max_iterations:
+        is_separated = descent.is_separated()
+        converged = is_separated or (descent.gap < tolerance**2 and (descent.is_exact or rough))
+        if converged or iteration == max_iterations:
             break
         curvature = descent.wants_exact_hessian(tolerance, rough)
         reached = _line_search(objective, descent.point, descent.step, curvature, descent.estimable)
         if reached is None:
             break
         descent.move_to(reached)
-    return descent.solution(descent.point.coef, converged=False)
+    coef = descent.point.coef + descent.step if converged and not is_separated else descent.point.coef
+    separated = descent.growing & is_separated
+    return Solution(coef, descent.hessian, descent.estimable, separated, converged, np.array(descent.history))
 
 
 def descend_plainly(
@@ -196,4 +184,4 @@ def descend_plainly(
     # A fixed rate never gets far enough to show separation, so the preconditioned descent looks for it.
     may_separate = not (converged or objective.firth or objective.penalty.any())
     separated = descend(objective, np.zeros(terms)).separated if may_separate else np.zeros(terms, dtype=bool)
-    return Solution(point.coef, hessian, estimable, separated, converged, np.array(history), point.rows)
+    return Solution(point.coef, hessian, estimable, separated, converged, np.array(history))

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
-from scipy import sparse
 
 from scorecard.blocks.arrays import Floats, Integers, Numbers
 from scorecard.data.outcome import Outcome
@@ -18,6 +17,8 @@ def _sums_by_level(level: Integers, values: Floats, levels: int) -> Floats:
     """As `np.bincount`, which holds Python's lock. A sparse row adds up its repeated entries without it."""
     if len(level) < _ROWS_FOR_SPARSE:
         return np.asarray(np.bincount(level, values, levels), dtype=np.float64)
+    from scipy import sparse  # slow to load, and scoring never needs it
+
     ends = np.array([0, len(level)], dtype=level.dtype)
     return np.asarray(sparse.csr_array((values, level, ends), shape=(1, levels)).toarray()[0])
 
@@ -43,7 +44,7 @@ class Factor:
 class FactorBatch:
     """`levels` has each factor's level for every row. `slopes` is added to the terms at `slope_terms`.
 
-    The factors' spans follow each other from term 1, after the intercept.
+    It does what a `DenseBatch` does. The factors' spans follow each other from term 1, after the intercept.
     """
 
     factors: list[Factor]
@@ -93,7 +94,11 @@ class FactorBatch:
             gram[factor.span, factor.span] = weighted @ factor.design
             gram[0, factor.span] = gram[factor.span, 0] = weighted.sum(axis=1)
         if len(self.slope_terms):
-            self._add_slopes(gram, weights)
+            weighted = np.ascontiguousarray((self.slopes * weights).T)
+            cross = self.cross(weighted)
+            gram[:, self.slope_terms] += cross
+            gram[self.slope_terms] += cross.T
+            gram[np.ix_(self.slope_terms, self.slope_terms)] += self.slopes @ weighted
         return gram
 
     def _between_factors(self, weights: Floats) -> Floats:
@@ -123,6 +128,8 @@ class FactorBatch:
 
     def cross(self, values: Numbers) -> Floats:
         """X'V for rows by columns of values, without the slopes' part of X."""
+        from scipy import sparse
+
         rows = len(values)
         ones = np.ones(rows, values.dtype)
         starts = np.arange(rows + 1, dtype=np.int32)
@@ -132,10 +139,3 @@ class FactorBatch:
             membership = sparse.csc_array((ones, level, starts), shape=(len(factor.design), rows))
             cross[factor.span] = factor.by_term(membership @ values)
         return cross
-
-    def _add_slopes(self, gram: Floats, weights: Floats) -> None:
-        weighted = np.ascontiguousarray((self.slopes * weights).T)
-        cross = self.cross(weighted)
-        gram[:, self.slope_terms] += cross
-        gram[self.slope_terms] += cross.T
-        gram[np.ix_(self.slope_terms, self.slope_terms)] += self.slopes @ weighted

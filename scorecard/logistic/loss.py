@@ -6,7 +6,7 @@ With log-odds η = Xθ and p = sigmoid(η): the gradient is X'w(p − y) and the
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from scorecard.blocks.arrays import Floats
 from scorecard.blocks.passes import Blocks
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.algebra import cluster_sums, independent_terms, inverse
+from scorecard.logistic.factors import FactorBatch
 
 
 def sigmoid(log_odds: Any) -> Floats:
@@ -22,29 +23,9 @@ def sigmoid(log_odds: Any) -> Floats:
         return np.asarray(1 / (1 + np.exp(np.negative(log_odds, dtype=np.float64))))
 
 
-class Batch(Protocol):
-    """Some rows of a design matrix X, whose first column is all ones."""
-
-    @property
-    def outcome(self) -> Outcome: ...
-
-    @property
-    def x(self) -> Floats:
-        """X without that column."""
-
-    def log_odds(self, coef: Floats) -> Floats:
-        """Xθ."""
-
-    def project(self, values: Floats) -> Floats:
-        """X'v."""
-
-    def gram(self, weights: Floats) -> Floats:
-        """X'diag(w)X."""
-
-
 @dataclass(frozen=True, eq=False)
 class DenseBatch:
-    """`x` is rows by terms, without the column of ones."""
+    """Some rows of a design matrix X. `x` is X without its first column, which is all ones."""
 
     x: Floats
     outcome: Outcome
@@ -53,9 +34,11 @@ class DenseBatch:
         return np.asarray(self.x @ coef[1:] + coef[0])
 
     def project(self, values: Floats) -> Floats:
+        """X'v."""
         return np.concatenate([[values.sum()], values @ self.x])
 
     def gram(self, weights: Floats) -> Floats:
+        """X'diag(w)X."""
         root = np.sqrt(weights)
         scaled = self.x * root[:, None]
         gram = np.empty((self.x.shape[1] + 1,) * 2)
@@ -63,6 +46,9 @@ class DenseBatch:
         gram[0, 1:] = gram[1:, 0] = np.dot(root, scaled)
         gram[1:, 1:] = np.dot(scaled.T, scaled)
         return gram
+
+
+Batch = DenseBatch | FactorBatch
 
 
 class RowLosses(NamedTuple):

@@ -118,7 +118,8 @@ class LogisticRegression:
             pilot = replace(pilot, penalty=pilot.penalty / stride)
             trial = descent.descend(pilot, start, tolerance=0.5, max_iterations=12)
             if trial.converged and trial.estimable.all():  # unless it missed a rare indicator
-                start, guess = trial.coef, trial.hessian * outcome.row_weights.sum() / trial.rows
+                start = trial.coef
+                guess = trial.hessian * outcome.row_weights.sum() / outcome[::stride].row_weights.sum()
         return descent.descend(objective, start, guess, self.tol, self.max_iter)
 
     def _require_fit(self) -> None:
@@ -170,11 +171,9 @@ class LogisticRegression:
 
 def _matrix(X: Any) -> Floats:
     try:
-        x = (
-            X.to_numpy(np.float64, na_value=np.nan)
-            if isinstance(X, pd.DataFrame)
-            else np.asarray(X, np.float64)
-        )
+        if isinstance(X, pd.DataFrame):
+            X = X.to_numpy(np.float64, na_value=np.nan)
+        x = np.asarray(X, np.float64)
     except (TypeError, ValueError) as error:
         raise DataError(f"X must hold numbers only ({error}). Encode categories, or use sc.fit.") from error
     if x.ndim not in (1, 2):

@@ -14,7 +14,7 @@ ALLOWED = {
 
 def means(curve, starts):
     weight = np.add.reduceat(curve.weight, [0, *starts])
-    return np.add.reduceat(curve.weight * curve.level, [0, *starts]) / weight, weight
+    return np.add.reduceat(curve.weight * curve.risk, [0, *starts]) / weight, weight
 
 
 def worth(curve, starts, limits, trend):
@@ -34,7 +34,7 @@ def test_the_search_equals_brute_force(trend):
     for seed in range(60):
         rng = np.random.default_rng(seed)
         curve, limits = random_curve(rng), Limits(rng.choice([0, 0.25, 2]), rng.integers(2, 7))
-        classes = len(curve.level)
+        classes = len(curve.risk)
         every = [starts for size in range(classes) for starts in combinations(range(1, classes), size)]
         best = max(worth(curve, starts, limits, trend) for starts in every)
         assert worth(curve, best_cuts(curve, limits, trend).starts, limits, trend) == pytest.approx(best), (

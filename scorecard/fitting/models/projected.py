@@ -12,11 +12,13 @@ from scorecard.fitting.fates import NO_GAIN, WRONG_SIGN, Fate, correlated, surpl
 from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.terms import Terms
 from scorecard.fitting.selection.shortlist import Shortlist
+from scorecard.fitting.sketches import Sketch
 from scorecard.fitting.smooth.projection import Projection
 from scorecard.fitting.variables.variable import Variable
 
 _REPEATS_FROM = 0.85
 _NOTABLE_GINI = 0.005
+_NEXT_SKETCH_SIZE = 0.7
 
 
 class Projected(Model):
@@ -58,6 +60,18 @@ class Projected(Model):
                     f"max_total_bins={recipe.max_total_bins}. Raise it, or keep fewer."
                 )
         return [self.variable(name) for name in self.offered if name in projection.card]
+
+    def sketches(self, struck_out: Collection[str]) -> list[Sketch]:
+        projection, smooth = self.projection, self.smooth
+        self.project(struck_out)
+        found: list[Sketch] = []
+        while projection.card and (not found or projection.bins < found[-1].bins):
+            effects = [
+                (smooth.candidates[name].binning, projection.effects[name]) for name in projection.card
+            ]
+            found.append(Sketch(projection.bins, smooth.mean_log_odds, effects))
+            projection.shrink_to(max(int(projection.bins * _NEXT_SKETCH_SIZE), 2))
+        return found
 
     def passed_over(self, name: str) -> Fate:
         if name not in self.smooth.candidates:

@@ -22,7 +22,7 @@ class Terms:
     """`design` is bins by terms. A slope's term comes first, with zeros here: its values are in the rows.
 
     The prior adds (θ − prior_mean)'(penalty)(θ − prior_mean)/2 to the loss. `sign` is that which the first
-    coefficient should have. Unless `centred`, a design row of zeros has the shift `level`.
+    coefficient should have. Unless `centred`, a design row of zeros has the shift `offset`.
     """
 
     variable: Variable
@@ -33,7 +33,7 @@ class Terms:
     sign: int = 0
     centred: bool = False
     fixed: tuple[int, ...] = ()
-    level: float = 0.0
+    offset: float = 0.0
 
     @classmethod
     def single(cls, variable: Variable, per_bin: Floats) -> "Terms":
@@ -136,11 +136,11 @@ def with_set_points(terms: Terms, recipe: Recipe, effect: Floats) -> Terms:
     is_free = variable.filled.copy()
     is_free[fixed] = False
     design = terms.design * is_free[:, None]
-    level = 0.0
+    offset = 0.0
     if terms.centred and not variable.slope and is_free.any():
         count = variable.tally.count[is_free]
         design[is_free] -= np.average(design[is_free], axis=0, weights=count)
-        level = float(np.average(effect[is_free], weights=count)) - average_risk(variable.tally, effect)
+        offset = float(np.average(effect[is_free], weights=count)) - average_risk(variable.tally, effect)
     used: list[int] = [0] if variable.slope else []
     for term in range(len(used), len(terms.names)):
         if np.linalg.matrix_rank(design[:, [*used, term]], 1e-9) > len(used) - bool(variable.slope):
@@ -153,11 +153,11 @@ def with_set_points(terms: Terms, recipe: Recipe, effect: Floats) -> Terms:
         + [f"{bin_term(variable, index)} (set)" for index in fixed],
         design=np.column_stack([design[:, used], np.eye(len(design))[:, fixed]]),
         penalty=np.diag(np.append(unpinned, pins)),
-        prior_mean=np.append(unpinned, np.subtract(list(shifts.values()), level)),
+        prior_mean=np.append(unpinned, np.subtract(list(shifts.values()), offset)),
         sign=terms.sign if 0 in used else 0,
         centred=terms.centred and variable.slope is not None,
         fixed=tuple(fixed),
-        level=level,
+        offset=offset,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from scorecard.binning.search import Limits, best_bins
-from scorecard.binning.woe import woe_variance
+from scorecard.binning.woe import weight_of_evidence, woe_variance
 from scorecard.blocks.arrays import Flags, Floats
 from scorecard.blocks.tally import Tally
 from scorecard.fitting.models.projected import Projected
@@ -55,7 +55,7 @@ class Woe(Projected):
         """A few gaps, or a rare code, cannot be merged with a range, so they count as average."""
         is_neutral = _is_unproven(variable.tally) & (variable.tally.rows < THIN_ROWS)
         is_neutral[: variable.ordinary] = False
-        return Terms.single(variable, np.where(is_neutral, 0.0, variable.woe))
+        return Terms.single(variable, np.where(is_neutral, 0.0, weight_of_evidence(variable.tally)))
 
     def propose(self, struck_out: Collection[str]) -> list[Terms]:
         proposal = [self._terms(self._sturdy(variable)) for variable in self.project(struck_out)]

@@ -1,8 +1,9 @@
-"""Rows reduced to a small code per variable. Nothing after this reads the caller's table."""
+"""The fitting sample, reduced to a small code per variable, and how much evidence its rows are worth."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ from scorecard.binning.bins import Binning
 from scorecard.binning.census import THREADED_ROWS
 from scorecard.blocks.arrays import Flags, Floats, Integers, spans
 from scorecard.blocks.passes import Blocks
+from scorecard.blocks.tally import Tally
 from scorecard.blocks.threads import in_threads, thread_count
 from scorecard.data.columns import Column, as_printed, numbers_of
 from scorecard.data.frames import Rows, is_dask, partitions, select
 from scorecard.data.outcome import KNOWN, Outcome, State, Target
+from scorecard.logistic.algebra import cluster_sums
 
 _BLOCK_ROWS = 1 << 17
 """Threads wait for each other between calls, so blocks are long, unless their dense designs forbid it."""
@@ -119,3 +122,56 @@ def encode(
     row_bytes = sum(8 if plan.slope else 1 for plan in plans)
     is_small = row_bytes * sum(group.rows for group in target.waterfall) <= _GATHERED_BYTES
     return blocks.gathered() if is_small else blocks
+
+
+def _customer_sums(rate: float, block: Coded) -> Floats:
+    """The customers, and the sum of their squared excess bads."""
+    outcome = block.outcome
+    per_customer = cluster_sums(outcome.customer, (outcome.bad - rate) * outcome.row_weights)
+    return np.array([len(per_customer), per_customer @ per_customer])
+
+
+@dataclass(frozen=True, eq=False)
+class CodedSample:
+    """Where the blocks hold only some of the rows, `thinned_design_effect` says what those are worth."""
+
+    blocks: Blocks[Coded]
+    totals: Tally
+    target: Target
+    thinned_design_effect: float | None = None
+
+    @property
+    def rows(self) -> float:
+        return float(self.totals.rows[0])
+
+    @property
+    def bad_rate(self) -> float:
+        return float(self.totals.bad_rate[0])
+
+    @property
+    def log_odds(self) -> float:
+        return float(np.log(self.totals.bads[0] / self.totals.goods[0]))
+
+    @property
+    def is_robust(self) -> bool:
+        """Whether errors come from the sandwich."""
+        return bool(self.target.weights or self.target.customer)
+
+    @cached_property
+    def _by_customer(self) -> Floats:
+        return self.blocks.total(partial(_customer_sums, self.bad_rate))
+
+    @property
+    def customers(self) -> int | None:
+        return int(self._by_customer[0]) if self.target.customer else None
+
+    @cached_property
+    def design_effect(self) -> float:
+        """How many rows it takes to give the evidence of one independent, unweighted loan."""
+        if self.thinned_design_effect:
+            return self.thinned_design_effect
+        rate = self.bad_rate
+        independent = self.totals.count[0] * rate * (1 - rate)
+        good_squares, bad_squares = self.totals.square_pairs.sum(axis=1)
+        weighted = float((good_squares * rate**2 + bad_squares * (1 - rate) ** 2) / independent)
+        return max(weighted, float(self._by_customer[1] / independent)) if self.target.customer else weighted

@@ -14,6 +14,7 @@ import numpy as np
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import Blocks
 from scorecard.fitting.rows.coding import Coded, Key
+from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.factors import Factor, FactorBatch
 
 _MOST_LEVELS = 1 << 10
@@ -87,6 +88,11 @@ class Design:
         self.spans = named_spans({part.key.name: part.design.shape[1] for part in parts})
         sloped = [part.key.name for part in parts if part.has_slope]
         self.slopes = {Key(name, "distance"): self.spans[name].start for name in sloped}
+
+    @classmethod
+    def of_classes(cls, candidates: Iterable[Classes], rows: float, for_pairs: bool = False) -> "Design":
+        """With an indicator for every class."""
+        return cls([Part(Key(classes.name), np.eye(len(classes))) for classes in candidates], rows, for_pairs)
 
     def batches(self, blocks: Blocks[Coded]) -> Blocks[FactorBatch]:
         """For many passes: the code per factor is made once."""

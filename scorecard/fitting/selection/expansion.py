@@ -16,8 +16,8 @@ from scorecard.blocks.arrays import Floats, spans
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
 from scorecard.fitting.models.terms import Formula, design_of
-from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.rows.coding import Coded, CodedSample, Key
+from scorecard.fitting.rows.design import Design
 from scorecard.fitting.selection.subset import Subset
 from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.algebra import cluster_sums, equilibrated, independent_terms, inverse
@@ -151,7 +151,7 @@ def _tamed(excess: Floats, variance: Floats) -> Floats:
 
 def expand(sample: CodedSample, formula: Formula, coef: Floats, probed: Sequence[Classes]) -> Expansion:
     """One pass over the rows."""
-    design, indicators = design_of(formula, sample.rows), sample.indicators(probed)
+    design, indicators = design_of(formula, sample.rows), Design.of_classes(probed, sample.rows)
     class_spans = indicators.spans
     probes = {classes.name: classes.probe for classes in probed}
     totals, design_effect = sample.totals, sample.design_effect

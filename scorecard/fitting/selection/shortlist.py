@@ -8,8 +8,7 @@ import numpy as np
 
 from scorecard.blocks.arrays import Integers
 from scorecard.fitting.fates import Fate
-from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.rows.coding import Coded, CodedSample, Key
 from scorecard.fitting.smooth.model import Smooth
 from scorecard.fitting.survey.surveyor import Survey
 from scorecard.fitting.variables.variable import Variable

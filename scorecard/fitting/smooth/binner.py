@@ -48,6 +48,7 @@ class Binner:
         self.cap = recipe.max_bins
         self.is_reversed = False
         self.weight = smooth.weight[smooth.spans[name]]
+        self._least_share = max(recipe.min_bin_share, FEWEST_ROWS / classes.tally.rows.sum())
         self._share = self.weight / self.weight.sum()
         # A handful of gaps must not stand in for other variables that those few rows happen to share.
         self._trust = np.ones(len(classes))
@@ -103,15 +104,15 @@ class Binner:
         return binned
 
     def _searched(self, target: Floats, price: float, max_bins: int) -> Binned:
-        classes, min_share = self.classes, self.recipe.min_bin_share
+        classes = self.classes
         trend = self.recipe.trend_of(classes.name)
         ordinary = slice(classes.ordinary)
         curve = Curve(target[ordinary], self.weight[ordinary], classes.tally.share[ordinary])
-        limits = Limits(price, max_bins, max(min_share, FEWEST_ROWS / classes.rows))
+        limits = Limits(price, max_bins, self._least_share)
         bins, cuts = best_bins(curve, classes.has_order, limits, trend)
         proof = 0.0 if self.is_kept and not price else max(price, CLEAR_EVIDENCE)
         if not cuts.starts and classes.ordinary > 1 and self._information(target) >= proof:
-            limits = Limits(proof, min(max_bins, 2), min_share)
+            limits = Limits(proof, min(max_bins, 2), self.recipe.min_bin_share)
             bins, cuts = best_bins(curve, classes.has_order, limits, trend)
         bin_of_class = np.arange(len(classes))
         bin_of_class[ordinary] = bins

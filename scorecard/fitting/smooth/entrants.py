@@ -1,14 +1,13 @@
 """Choosing which of very many candidates enter the smooth model, whose cost grows with their square."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from scorecard.blocks.arrays import Floats
-from scorecard.fitting.rows.coding import Coded
+from scorecard.fitting.rows.coding import Coded, CodedSample
 from scorecard.fitting.rows.design import Design
-from scorecard.fitting.rows.sample import CodedSample
 from scorecard.fitting.smooth.model import START_VARIANCE, centred, fit_smooth
 from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.loss import row_losses
@@ -24,18 +23,14 @@ def _excess_bads(fitted: Design, effects: Floats, measured: Design, block: Coded
     return -measured.batch(block).project(losses.residual)
 
 
-class _Evidence:
-    """The log Bayes factor for adding a variable's probe, taken as uncorrelated, given its excess bads."""
-
-    def __init__(self, classes: Classes, design_effect: float) -> None:
-        loading = centred(classes.probe, classes.tally.expected_variance)
-        strength = START_VARIANCE * (classes.tally.expected_variance @ loading**2) / design_effect
-        self.scaled = loading * np.sqrt(START_VARIANCE / (1 + strength)) / design_effect
-        self.price = float(np.log1p(strength).sum())
-
-    def given(self, excess_bads: Floats) -> float:
-        scores = excess_bads @ self.scaled
-        return round(float(scores @ scores - self.price) / 2, 6)
+def _evidence(classes: Classes, design_effect: float) -> Callable[[Floats], float]:
+    """From excess bads, the log Bayes factor for adding the variable's probe, taken as uncorrelated."""
+    weight = classes.tally.expected_variance
+    loading = centred(classes.probe, weight)
+    strength = START_VARIANCE * (weight @ loading**2) / design_effect
+    scaled = loading * np.sqrt(START_VARIANCE / (1 + strength)) / design_effect
+    price = np.log1p(strength).sum()
+    return lambda excess_bads: round(float(np.square(excess_bads @ scaled).sum() - price) / 2, 6)
 
 
 def _size(candidates: Sequence[Classes]) -> float:
@@ -47,16 +42,18 @@ def entrants(sample: CodedSample, candidates: Sequence[Classes], most: int) -> l
     """In rounds, so that the near copies of one strong variable do not crowd out all the others."""
     if _size(candidates) <= most:
         return list(candidates)
-    evidence = [_Evidence(each, sample.design_effect) for each in candidates]
-    everyone = sample.indicators(candidates)
+    evidence = [_evidence(each, sample.design_effect) for each in candidates]
+    everyone = Design.of_classes(candidates, sample.rows)
     excess = [each.tally.excess_bads for each in candidates]
     chosen: list[Classes] = []
     for number in range(1, _ROUNDS + 1):
         if chosen:
             effects = fit_smooth(sample, chosen, _STEPS_BETWEEN_ROUNDS).effects
-            total = sample.blocks.total(partial(_excess_bads, sample.indicators(chosen), effects, everyone))
+            total = sample.blocks.total(
+                partial(_excess_bads, Design.of_classes(chosen, sample.rows), effects, everyone)
+            )
             excess = [total[span] for span in everyone.spans.values()]
-        strength = {each: test.given(part) for each, test, part in zip(candidates, evidence, excess)}
+        strength = {each: given(part) for each, given, part in zip(candidates, evidence, excess)}
         others = [each for each in candidates if each not in chosen]
         waiting = sorted(others, key=strength.__getitem__, reverse=True)
         while waiting and _size(chosen) < most * number / _ROUNDS:

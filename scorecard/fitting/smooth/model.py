@@ -14,9 +14,9 @@ import numpy as np
 from scipy import sparse
 
 from scorecard.blocks.arrays import Flags, Floats, Integers
-from scorecard.fitting.rows.design import term_spans
-from scorecard.fitting.rows.sample import CodedSample
-from scorecard.fitting.smooth.association import association, thinned
+from scorecard.fitting.rows.coding import CodedSample
+from scorecard.fitting.rows.design import Design, term_spans
+from scorecard.fitting.smooth.thinning import thinned
 from scorecard.fitting.variables.classes import Classes
 from scorecard.logistic.algebra import inverse_root
 from scorecard.logistic.loss import Batch, row_losses
@@ -90,9 +90,9 @@ def _on_diagonal(blocks: Sequence[Floats]) -> Any:
     return sparse.csr_array((entries, columns, starts), (heights.sum(), widths.sum()))
 
 
-class _Descent:
+class _SmoothDescent:
     def __init__(self, rows: CodedSample, candidates: Sequence[Classes]) -> None:
-        self.design = rows.indicators(candidates)
+        self.design = Design.of_classes(candidates, rows.rows)
         self.bases = [each.basis for each in candidates]
         self.class_spans = list(self.design.spans.values())
         self.term_spans = term_spans([basis.loading.shape[1] for basis in self.bases])
@@ -202,14 +202,38 @@ class _Descent:
         return np.asarray(after)
 
 
+def _information(effects: Floats, batch: Batch) -> Floats:
+    return batch.gram(row_losses(batch.log_odds(effects), batch.outcome).variance)
+
+
+def _association(sample: CodedSample, candidates: Sequence[Classes], effects: Floats) -> Floats:
+    """The Hessian at these effects, net of the intercept, with each variable's own block made the identity.
+
+    Scaled by the roots of any class weights it stands for the Hessian under them, so it is seldom recounted.
+    """
+    design = Design.of_classes(candidates, sample.rows, for_pairs=True)
+    unit = sample.blocks.view(design.batch).total(partial(_information, effects))
+    root = np.sqrt(np.diag(unit))
+    scale = np.divide(1, root, out=np.zeros(len(root)), where=root > 0)
+    with_intercept = unit[0] * scale * scale[0]
+    # In place and by variable, since a fresh matrix of this size costs more than the arithmetic.
+    for span in design.spans.values():
+        rows = unit[span]
+        rows *= scale[span, None] * scale
+        rows -= with_intercept[span, None] * with_intercept
+        rows[:, span] = np.eye(len(rows))
+    unit[0] = unit[:, 0] = 0
+    return unit
+
+
 def fit_smooth(sample: CodedSample, candidates: Sequence[Classes], steps: int = STEPS) -> Smooth:
     """On a long table the first steps use a part of the rows. The estimates use them all."""
     part = thinned(sample, candidates)
-    descent = _Descent(part, candidates)
+    descent = _SmoothDescent(part, candidates)
     step, posterior = descent.newton_step(None)
     descent.advance(step)
     descent.update_variances(posterior)
-    unit = association(part, candidates, descent.effects(descent.coef))
+    unit = _association(part, candidates, descent.effects(descent.coef))
     for number in range(1, 2 * steps + 1):
         if number == steps - 1 and part is not sample:
             descent.use(sample)

@@ -1,6 +1,5 @@
 """A candidate's fine classes, which are chosen without the target. Searched bins are unions of them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +12,8 @@ from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.fitting.variables.bases import Basis, basis_of, probe_of
 
-FEW_LEVELS, MOST_LEVELS = 60, 1000
+_FEW_CATEGORIES = 60
+_MOST_CATEGORIES = 1000
 """Between these many categories, those too small for their own bad rate to count share a class."""
 _LEAST_SAY = 0.1
 _MOST_ORDERED = 48
@@ -25,47 +25,26 @@ def ordinary_count(binning: Binning, tally: Tally) -> int:
     return count if tally.rows[:count].any() else 0
 
 
-@dataclass(frozen=True, eq=False)
 class Classes:
-    """The first `ordinary` classes are ranges or categories. Codes, gaps and the unseen follow."""
+    """The first `ordinary` classes are ranges or categories. Codes and gaps that hold rows stand `apart`."""
 
-    values: Values
-    binning: Binning
-    class_of_value: Integers
-    tally: Tally
-    ordinary: int
-
-    @classmethod
-    def of(cls, values: Values) -> "Classes":
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.name = values.name
+        self.has_order = values.kind != "nominal"
         if isinstance(values, NumberValues):
-            binning = values.binning(fine_cuts(values.histogram))
+            self.binning = values.binning(fine_cuts(values.histogram))
         else:
-            levels = values.tally[values.is_ordinary]
-            classes = _ordered_classes(levels.rows) if values.kind == "ordered" else _nominal_classes(levels)
-            binning = values.binning(values.groups(classes))
-        class_of_value = values.bin_of_value(binning)
-        tally = values.tally.grouped(class_of_value, len(binning.bins))
-        return cls(values, binning, class_of_value, tally, ordinary_count(binning, tally))
-
-    @property
-    def name(self) -> str:
-        return self.binning.name
-
-    @property
-    def has_order(self) -> bool:
-        return self.values.kind != "nominal"
+            categories = values.tally[values.is_ordinary]
+            classes = _ordered_classes(categories.rows) if self.has_order else _nominal_classes(categories)
+            self.binning = values.binning(values.groups(classes))
+        self.class_of_value = values.bin_of_value(self.binning)
+        self.tally = values.tally.grouped(self.class_of_value, len(self.binning.bins))
+        self.ordinary = ordinary_count(self.binning, self.tally)
+        self.apart = self.ordinary + np.flatnonzero(self.tally.rows[self.ordinary :])
 
     def __len__(self) -> int:
         return len(self.tally)
-
-    @cached_property
-    def apart(self) -> Integers:
-        """The codes and gaps that hold rows."""
-        return self.ordinary + np.flatnonzero(self.tally.rows[self.ordinary :])
-
-    @cached_property
-    def rows(self) -> float:
-        return float(self.tally.rows.sum())
 
     @cached_property
     def probe(self) -> Floats:
@@ -81,8 +60,8 @@ class Classes:
         if isinstance(self.values, NumberValues):
             cuts = [self.binning.cuts[step] for step in np.flatnonzero(np.diff(bin_of_ordinary))]
             return self.values.binning(cuts, trend, searched)
-        bin_of_level = bin_of_ordinary[self.class_of_value[self.values.is_ordinary]]
-        return self.values.binning(self.values.groups(bin_of_level), trend, searched)
+        bin_of_category = bin_of_ordinary[self.class_of_value[self.values.is_ordinary]]
+        return self.values.binning(self.values.groups(bin_of_category), trend, searched)
 
     def others_in_worst(self, bin_of_ordinary: Integers, risk: Floats) -> Integers:
         """With the unlisted categories moved to the bin of the riskiest class."""
@@ -103,15 +82,15 @@ def _ordered_classes(rows: Floats) -> Integers:
     if len(rows) > _MOST_ORDERED:
         middle = (np.cumsum(rows) - rows / 2) / rows.sum()
         return np.asarray(middle * (_MOST_ORDERED - 1e-9), dtype=np.intp)
-    # A stated level without rows goes with the one before it.
+    # A stated category without rows goes with the one before it.
     return np.asarray(np.maximum(np.cumsum(rows > 0) - 1, 0))
 
 
-def _nominal_classes(levels: Tally) -> Integers:
-    position = np.arange(len(levels))
-    if len(levels) <= FEW_LEVELS:
+def _nominal_classes(categories: Tally) -> Integers:
+    position = np.arange(len(categories))
+    if len(categories) <= _FEW_CATEGORIES:
         return position
-    goods, bads = levels.evidence()
-    rank = np.argsort(np.argsort(-levels.rows, kind="stable"))
-    has_a_say = (goods + bads >= _LEAST_SAY * prior_rows(goods, bads)) & (rank < MOST_LEVELS)
-    return np.where((rank < FEW_LEVELS) | has_a_say, position, len(levels))
+    goods, bads = categories.evidence()
+    rank = np.argsort(np.argsort(-categories.rows, kind="stable"))
+    has_a_say = (goods + bads >= _LEAST_SAY * prior_rows(goods, bads)) & (rank < _MOST_CATEGORIES)
+    return np.where((rank < _FEW_CATEGORIES) | has_a_say, position, len(categories))

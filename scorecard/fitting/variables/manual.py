@@ -14,8 +14,7 @@ from scorecard.blocks.tally import Tally
 from scorecard.card.recipe import Recipe
 from scorecard.data.categories import OTHER, category_key
 from scorecard.errors import OptionError, listed, suggestion, warn
-from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.rows.coding import Coded, CodedSample, Key
 from scorecard.fitting.variables.bases import THIN_ROWS
 from scorecard.fitting.variables.classes import Classes, ordinary_count
 from scorecard.fitting.variables.variable import Variable

@@ -16,7 +16,7 @@ from scorecard.binning.search import (
     best_cuts,
     shape_of,
 )
-from scorecard.binning.woe import information_value, prior_rows, weight_of_evidence
+from scorecard.binning.woe import information_value, prior_rows
 from scorecard.blocks.arrays import Flags, Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.card.recipe import Recipe
@@ -73,10 +73,6 @@ class Variable:
         return (np.arange(len(self.tally)) if self.is_manual else self.bin_of_class).astype(np.uint16)
 
     @cached_property
-    def woe(self) -> Floats:
-        return weight_of_evidence(self.tally)
-
-    @cached_property
     def iv(self) -> float:
         return information_value(self.tally)
 
@@ -112,18 +108,18 @@ class Variable:
 def rate_curve(tally: Tally, ordinary: int, design_effect: float) -> Curve:
     """The ordinary classes' bad rates, as log-odds to first order. Means of them are pooled bad rates."""
     weight = tally.expected_variance[:ordinary]
-    level = tally.excess_bads[:ordinary] / np.maximum(weight, 1e-300)
-    return Curve(level, weight / design_effect, tally.share[:ordinary])
+    risk = tally.excess_bads[:ordinary] / np.maximum(weight, 1e-300)
+    return Curve(risk, weight / design_effect, tally.share[:ordinary])
 
 
 def _require_trend(name: str, curve: Curve, trend: str) -> None:
     """Chance gives any trend some split, so it is contradicted if it finds little of a clear effect."""
-    limits = Limits(_PRICE, len(curve.level))
+    limits = Limits(_PRICE, len(curve.risk))
     free = best_cuts(curve, limits, None)
     stated = best_cuts(curve, limits, trend)
     if free.gain > 2 * CLEAR_EVIDENCE and stated.gain < _CONTRADICTED_BELOW * free.gain:
         starts = [0, *free.starts]
-        means = np.add.reduceat(curve.weight * curve.level, starts) / np.add.reduceat(curve.weight, starts)
+        means = np.add.reduceat(curve.weight * curve.risk, starts) / np.add.reduceat(curve.weight, starts)
         raise OptionError(
             f"Variable {name!r} cannot be cut with trend={trend!r}: its risk is clearly {shape_of(means)}. "
             "A trend is that of risk, not of points. Change it, set bins=, or exclude the variable."
@@ -139,9 +135,9 @@ def binned_alone(classes: Classes, recipe: Recipe, design_effect: float) -> Vari
     if not classes.has_order and classes.ordinary > 2:
         goods, bads = (part[: classes.ordinary] for part in classes.tally.evidence())
         rows = goods + bads
-        curve = curve._replace(level=curve.level * rows / (rows + prior_rows(goods, bads)))
-    price = max(_PRICE, PRICE_SHARE * float(curve.weight @ curve.level**2))
+        curve = curve._replace(risk=curve.risk * rows / (rows + prior_rows(goods, bads)))
+    price = max(_PRICE, PRICE_SHARE * float(curve.weight @ curve.risk**2))
     limits = Limits(price, recipe.max_bins, recipe.min_bin_share)
     bins, _ = best_bins(curve, classes.has_order, limits, trend)
-    means = np.bincount(bins, curve.weight * curve.level) / np.bincount(bins, curve.weight)
+    means = np.bincount(bins, curve.weight * curve.risk) / np.bincount(bins, curve.weight)
     return Variable.joining(classes, bins, shape_of(means) if classes.has_order else "none", recipe)

@@ -1,6 +1,6 @@
-"""How the classes of different variables go together: the Hessian's correlations, from a sample if need be.
+"""A part of a long sample, on which the smooth model takes its first steps and counts its Hessian.
 
-The sample is drawn by a hash of each row's codes, so it is the same in any order and any partitioning.
+It is drawn by a hash of each row's codes, so it is the same in any order and any partitioning.
 """
 
 from collections.abc import Sequence
@@ -12,10 +12,8 @@ import numpy as np
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.passes import Blocks
 from scorecard.data.outcome import Outcome
-from scorecard.fitting.rows.coding import Coded, Key
-from scorecard.fitting.rows.sample import CodedSample
+from scorecard.fitting.rows.coding import Coded, CodedSample, Key
 from scorecard.fitting.variables.classes import Classes
-from scorecard.logistic.loss import Batch, row_losses
 
 SAMPLED_ROWS = 50_000
 _MOST_SAMPLED_ROWS = 4 * SAMPLED_ROWS
@@ -64,27 +62,3 @@ def thinned(sample: CodedSample, candidates: Sequence[Classes]) -> CodedSample:
     blocks = Blocks[Coded]([drawn[:middle], drawn[middle:]])
     thinning = float(stands_for @ rows / rows[is_drawn].sum())
     return replace(sample, blocks=blocks, thinned_design_effect=sample.design_effect * thinning)
-
-
-def _information(effects: Floats, batch: Batch) -> Floats:
-    return batch.gram(row_losses(batch.log_odds(effects), batch.outcome).variance)
-
-
-def association(sample: CodedSample, candidates: Sequence[Classes], effects: Floats) -> Floats:
-    """The Hessian at these effects, net of the intercept, with each variable's own block made the identity.
-
-    Scaled by the roots of any class weights it stands for the Hessian under them, so it is seldom recounted.
-    """
-    design = sample.indicators(candidates, for_pairs=True)
-    unit = sample.blocks.view(design.batch).total(partial(_information, effects))
-    root = np.sqrt(np.diag(unit))
-    scale = np.divide(1, root, out=np.zeros(len(root)), where=root > 0)
-    with_intercept = unit[0] * scale * scale[0]
-    # In place and by variable, since a fresh matrix of this size costs more than the arithmetic.
-    for span in design.spans.values():
-        rows = unit[span]
-        rows *= scale[span, None] * scale
-        rows -= with_intercept[span, None] * with_intercept
-        rows[:, span] = np.eye(len(rows))
-    unit[0] = unit[:, 0] = 0
-    return unit

@@ -1,1 +1,0 @@
-from scorecard.fitting.survey.kinds import interpret as interpret

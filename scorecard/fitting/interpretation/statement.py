@@ -1,1 +1,0 @@
-from scorecard.fitting.survey.statement import Statement as Statement
