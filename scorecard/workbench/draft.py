@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import pandas as pd
 
 from scorecard.binning.bins import Binning, Code
@@ -16,9 +17,11 @@ from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
 from scorecard.card.options import Edit, StatedTrend, takes_options
 from scorecard.card.recipe import DraftArguments, Recipe, recipe_of_call
+from scorecard.card.record import Candidate
 from scorecard.card.tables import count_columns
 from scorecard.data.categories import category_key, category_text
 from scorecard.data.frames import Rows, as_table, find_columns
+from scorecard.data.outcome import has_column
 from scorecard.errors import OptionError, ScorecardWarning, listed, suggestion, warn
 from scorecard.files.atomic import PathLike
 from scorecard.fitting.fitter import Fitter
@@ -28,7 +31,7 @@ from scorecard.population.sample import Sample
 from scorecard.population.segments import periods_in
 from scorecard.workbench.counting import bin_tallies
 from scorecard.workbench.manual import GAPS, Cuts, ManualBins, held_still, stepped_bins, with_entry
-from scorecard.workbench.moves import unasked_swaps
+from scorecard.workbench.moves import lost_settings, unasked_swaps
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,18 +79,27 @@ class Draft:
         """Make the card, with `progress` and any `options` as in `sc.fit`.
 
         Selection runs again for the variables that are not kept. With `variables=`, the other columns stay
-        in the card's list of candidates, as left out on request. If edits to a card make other variables
-        enter or leave it, a warning names them.
+        in the card's list of candidates, as left out on request; so do those of the edited card that the rows
+        lack. A warning names other variables that edits bring in or drive out, and any recalibration, grades
+        or policy of the edited card, which a fit does not make.
         """
         card = self.fitter.fit(self.recipe.replace(**options), progress)
-        if self.start and not options:
-            edited = [edit.variable for edit in self.recipe.edits[len(self.start.recipe.edits) :]]
-            if swaps := unasked_swaps(self.start, card, edited):
-                warn(
-                    f"The refit changed other variables too. {'. '.join(swaps)}. "
-                    "To prevent that, call fix_card() before the edits."
-                )
-        return card
+        if self.start is None:
+            return card
+        edited = [edit.variable for edit in self.recipe.edits[len(self.start.recipe.edits) :]]
+        if not options and (swaps := unasked_swaps(self.start, card, edited)):
+            warn(
+                f"The refit changed other variables too. {'. '.join(swaps)}. "
+                "To prevent that, call fix_card() before the edits."
+            )
+        if lost := lost_settings(self.start, card):
+            warn(
+                f"The refit lacks the {lost} of the card that was edited. "
+                "Use recalibrate, with_grades or with_cutoff on the new card, in that order."
+            )
+        absent = [each.name for each in self.start.candidates if not has_column(self.rows, each.name)]
+        earlier = (Candidate(name, "excluded", "not among the columns given for an edit") for name in absent)
+        return msgspec.structs.replace(card, candidates=(*card.candidates, *earlier))
 
     def bins(self, variable: str | None = None) -> pd.DataFrame:
         """The bins that `variable` has or would have in the card. Without a name, every candidate's.

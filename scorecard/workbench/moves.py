@@ -1,4 +1,4 @@
-"""What edits did to a card without being asked to."""
+"""What edits or a refit did to a card without being asked to."""
 
 from collections.abc import Collection
 
@@ -23,3 +23,18 @@ def side_effects(before: Card, after: Card, edited: str) -> list[str]:
     shared = [name for name in after.names if name in before.names and name != edited]
     moved = [name for name in shared if before.feature(name).binning.bins != after.feature(name).binning.bins]
     return unasked_swaps(before, after, [edited]) + _told(after, "Automatic bins moved", moved)
+
+
+def lost_settings(before: Card, after: Card) -> str:
+    """In words, what was set on a card after its fit, and is no longer there."""
+
+    def settings(card: Card) -> list[str]:
+        parts = {
+            "recalibration": card.anchor,
+            "grades": card.grades,
+            "cut-off": card.cutoff,
+            "refer band": card.cutoff and card.cutoff.refer is not None,
+        }
+        return [name for name, part in parts.items() if part] + [f"rule {rule.name!r}" for rule in card.rules]
+
+    return joined([name for name in settings(before) if name not in settings(after)])

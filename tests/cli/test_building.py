@@ -82,7 +82,7 @@ def test_a_failing_report_changes_nothing(cli, card):
 
 def test_a_new_card_is_not_left_beside_an_old_review(cli, card):
     cli("report a loans.csv")
-    assert "Removed" in cli(f"{FIT} --out a").out
+    assert "Removed" in cli(f"{FIT} --out a --cutoff 540").out
     assert set(contents("a")) == {"card.json", "recipe.toml"}
 
 

@@ -94,3 +94,14 @@ def test_a_copy_of_the_same_table_is_not_set_aside(cli, card):
     Path("scored.csv").touch()
     cli("score a loans.csv")
     assert not Path("scored.csv.1").exists()
+
+
+def test_a_refit_keeps_the_card_that_holds_a_policy(cli, book):
+    line = "fit loans.csv --target bad --no-report --out a"
+    cli(line)
+    cli("policy a loans.csv --cutoff 540 --grades A=0.1,B=1 --rule", "Young: age<21")
+    with_policy = Path("a/card.json").read_bytes()
+    assert "lacks the earlier one's grades and rule 'Young'" in cli(f"{line} --cutoff 530").err
+    assert Path("a/card.json.1").read_bytes() == with_policy
+    assert "lacks" not in cli(f"{line} --cutoff 520").err
+    assert not Path("a/card.json.2").exists()

@@ -188,3 +188,21 @@ def test_a_refit_says_which_other_variables_an_edit_brought_in_or_drove_out():
         assert weakest not in sc.edit(card, ROWS).add("noise").fit().names
     assert not any("Entered" in str(each.message) for each in told)
     assert sc.edit(card, ROWS).fix_card().fit().names == card.names
+
+
+@pytest.mark.slow
+def test_an_edit_on_the_cards_columns_alone_keeps_the_other_candidates_on_record(tmp_path):
+    card = sc.fit(ROWS.assign(opened_on="2024-01-31"), "bad", max_variables=2)
+    rows = ROWS[[*card.names, "bad"]]
+    edited = sc.edit(card, rows).fix_card().fit()
+    assert set(edited.variables().index) == set(card.variables().index)
+    assert sc.load(edited.save(tmp_path / "card.json")) == edited
+    assert sc.editor(card, rows, out=tmp_path).card.candidates[2:] == edited.candidates[2:]
+    page = sc.report(edited, rows).save(tmp_path / "review.html").read_text(encoding="utf-8")
+    assert "2 of 6 candidate" in page
+
+
+def test_a_refit_says_that_it_has_no_recalibration_or_policy():
+    card = CARD.recalibrate(0.05, ROWS).with_grades({"A": 0.05, "B": 1}).with_cutoff(560, ROWS, refer=540)
+    with pytest.warns(sc.ScorecardWarning, match="lacks the recalibration, grades, cut-off and refer band"):
+        sc.edit(card, ROWS).fix_card().fit()

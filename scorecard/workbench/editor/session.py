@@ -94,6 +94,7 @@ class Session:
         self._start = draft.recipe
         self._fitter = draft.fitter
         self._opened = opened
+        self._edited_card = opened or draft.start
         self._delivery = delivery
         self._folder = delivery.folder.expanduser().resolve()
         self._limits = delivery.report_options.get("thresholds") or DEFAULT_THRESHOLDS
@@ -117,7 +118,7 @@ class Session:
 
     @property
     def draft(self) -> Draft:
-        return Draft(self._rows, self.recipe, self._fitter)
+        return Draft(self._rows, self.recipe, self._fitter, start=self._edited_card)
 
     @property
     def card(self) -> Card:
