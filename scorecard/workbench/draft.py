@@ -82,6 +82,12 @@ class Draft:
         in the card's list of candidates, as left out on request; so do those of the edited card that the rows
         lack. A warning names other variables that edits bring in or drive out, and any recalibration, grades
         or policy of the edited card, which a fit does not make.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> len(draft.fit(max_variables=3).names)
+        3
         """
         card = self.fitter.fit(self.recipe.replace(**options), progress)
         if self.start is None:
@@ -109,6 +115,12 @@ class Draft:
         DataFrame
             A row per bin: `variable`, `bin` (its label), `words`, `kind`, `count`, `bads`, `bad_rate`, `woe`,
             `share`, `rows`, the ends `low` and `high`, `smoothed`, and its part of the `iv`.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.bins("Records")["bin"].tolist()
+        ['no', 'yes']
         """
         if variable is None:
             names = [candidate.name for candidate in self._card.candidates if candidate.iv is not None]
@@ -160,13 +172,26 @@ class Draft:
         return pd.concat(tables, names=["period"]).reset_index("period").reset_index(drop=True)
 
     def plot(self, variable: str) -> "Figure":
-        """A chart of the sizes, bad rates and weights of evidence of the bins of `variable`."""
+        """A chart of the sizes, bad rates and weights of evidence of the bins of `variable`.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.plot("Age").savefig("age.png")
+        """
         from scorecard.documents import charts
 
         return charts.bins(self.bins(variable))
 
     def split(self, variable: str, at: Code, reason: str = "") -> "Draft":
-        """Add a cut, so that a bin begins `at` this number or ordered category."""
+        """Add a cut, so that a bin begins `at` this number or ordered category.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").set_cuts("Age", [30, 50])
+        >>> draft.split("Age", 40).bins("Age")["bin"].tolist()
+        ['[-inf, 30)', '[30, 40)', '[40, 50)', '[50, inf)']
+        """
         cuts = Cuts(self._binning(variable), self.recipe)
         cut = cuts.new(at)
         return self._rebinned(
@@ -174,7 +199,14 @@ class Draft:
         )
 
     def move_cut(self, variable: str, cut: Code, to: Code, reason: str = "") -> "Draft":
-        """Move the `cut` `to` another value. Gaps, codes and the reference stay with their bins."""
+        """Move the `cut` `to` another value. Gaps, codes and the reference stay with their bins.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").set_cuts("Age", [30, 50])
+        >>> draft.move_cut("Age", 30, to=25).bins("Age")["bin"].tolist()
+        ['[-inf, 25)', '[25, 50)', '[50, inf)']
+        """
         cuts = Cuts(self._binning(variable), self.recipe)
         old, new = cuts.place(cut), cuts.new(to)
         if old not in cuts.present:
@@ -191,7 +223,14 @@ class Draft:
         return self._rebinned(cuts, cuts.as_option(placed), change, reason, moved)
 
     def set_cuts(self, variable: str, cuts: Iterable[Code], reason: str = "") -> "Draft":
-        """Replace all `cuts`: the numbers or ordered categories at which the second and later bins begin."""
+        """Replace all `cuts`: the numbers or ordered categories at which the second and later bins begin.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.set_cuts("Age", [30, 50]).bins("Age")["bin"].tolist()
+        ['[-inf, 30)', '[30, 50)', '[50, inf)']
+        """
         scale = Cuts(self._binning(variable), self.recipe)
         placed = [place for place in map(scale.place, cuts) if not math.isinf(place)]
         if placed != sorted(set(placed)):
@@ -200,7 +239,14 @@ class Draft:
         return self._rebinned(scale, scale.as_option(placed), change, reason)
 
     def merge(self, variable: str, first: Code, second: Code, reason: str = "") -> "Draft":
-        """Make one bin of the bins `first` and `second`. Ranges must be neighbours."""
+        """Make one bin of the bins `first` and `second`. Ranges must be neighbours.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").set_cuts("Age", [30, 50])
+        >>> draft.merge("Age", 35, "[50, inf)").bins("Age")["bin"].tolist()
+        ['[-inf, 30)', '[30, inf)']
+        """
         manual = self._manual(variable)
         binning = manual.binning
         low, high = sorted([binning.find(first), binning.find(second)])
@@ -222,13 +268,28 @@ class Draft:
         return self._rebinned(manual, [cut for cut in binning.cuts if cut != upper.low], change, reason)
 
     def regroup(self, variable: str, groups: Iterable[Iterable[Any]], reason: str = "") -> "Draft":
-        """Set the `groups` of categories. Among them, None means gaps and `"(other)"` all unlisted ones."""
+        """Set the `groups` of categories. Among them, None means gaps and `"(other)"` all unlisted ones.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.regroup("Job", [["fixed"], ["(other)", None]]).bins("Job")["bin"].tolist()
+        ['fixed', 'freelance, others, partime, other, missing']
+        """
         stated = [[group] if isinstance(group, str) else list(map(category_text, group)) for group in groups]
         change = "grouped as " + " | ".join(", ".join(name or GAPS for name in group) for group in stated)
         return self._rebinned(self._manual(variable), stated, change, reason)
 
     def move(self, variable: str, categories: Iterable[Any], to: Code | None, reason: str = "") -> "Draft":
-        """Move some `categories` `to` another bin, or with None into a new group."""
+        """Move some `categories` `to` another bin, or with None into a new group.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft = draft.regroup("Job", [["fixed"], ["freelance", "others"], ["partime", None]])
+        >>> draft.move("Job", ["others"], to="fixed").bins("Job")["bin"].tolist()
+        ['fixed, others', 'freelance', 'partime, missing']
+        """
         manual = self._manual(variable)
         binning = manual.binning
         known = {category_key(name): name for group in manual.groups() for name in group}
@@ -248,31 +309,67 @@ class Draft:
         return self._rebinned(manual, list(filter(None, groups)), change, reason, moved)
 
     def fix_bins(self, variable: str, reason: str = "") -> "Draft":
-        """Make the present bins manual, so that no later search moves them."""
+        """Make the present bins manual, so that no later search moves them.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> list(draft.fix_bins("Age").recipe.bins)
+        ['Age']
+        """
         manual = self._manual(variable)
         return self._rebinned(manual, manual.cuts_or_groups(), "bins fixed as they are", reason)
 
     def fix_card(self, reason: str = "") -> "Draft":
-        """Keep the card's present variables and make all their bins manual, so that edits move no others."""
+        """Keep the card's present variables and make all their bins manual, so that edits move no others.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.fix_card().recipe.keep == draft.fit().names
+        True
+        """
         recipe = held_still(self._card)
         edits = [*recipe.edits, Edit(WHOLE_CARD, "variables kept and bins fixed as they are", reason)]
         return replace(self, recipe=recipe.replace(edits=edits), shown={}, fitted=None)
 
     def join(self, variable: str, what: Code, to: Code, reason: str = "") -> "Draft":
-        """Put `what`, which is `"missing"` or a special code or its name, with the bin `to`."""
+        """Put `what`, which is `"missing"` or a special code or its name, with the bin `to`.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").set_cuts("Income", [100])
+        >>> draft.join("Income", "missing", to=50).bins("Income")["bin"].tolist()
+        ['[-inf, 100), missing', '[100, inf)']
+        """
         manual = self._manual(variable)
         extra = manual.extra_named(what)
         change = f"put {category_text(what)} with {manual.binning.labels[manual.binning.find(to)]}"
         return self._joined(manual, [extra], to, change, reason)
 
     def separate(self, variable: str, what: Code, reason: str = "") -> "Draft":
-        """Give `what`, which is `"missing"` or a special code or its name, a bin of its own again."""
+        """Give `what`, which is `"missing"` or a special code or its name, a bin of its own again.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").set_cuts("Income", [100])
+        >>> draft = draft.join("Income", "missing", to=50)
+        >>> draft.separate("Income", "missing").bins("Income")["bin"].tolist()
+        ['[-inf, 100)', '[100, inf)', 'missing']
+        """
         manual = self._manual(variable)
         change = f"gave {category_text(what)} its own bin"
         return self._joined(manual, [manual.extra_named(what)], None, change, reason)
 
     def set_reference(self, variable: str, bin: Code, reason: str = "") -> "Draft":
-        """Choose the `bin` that odds ratios are against."""
+        """Choose the `bin` that odds ratios are against.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.set_reference("Records", "yes").recipe.reference
+        {'Records': 'yes'}
+        """
         manual = self._manual(variable)
         change = f"reference set to {manual.binning.labels[manual.binning.find(bin)]}"
         reference = with_entry(self.recipe.reference, manual.name, manual.lasting(bin, {}))
@@ -307,6 +404,12 @@ class Draft:
         """Search for bins again, in place of any manual ones, under this `trend` of risk.
 
         It is "increasing", "decreasing", "monotone", "peak", "valley" or "none". None lets the data choose.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> draft.set_trend("Income", "decreasing").recipe.trend
+        {'Income': 'decreasing'}
         """
         manual = self._manual(variable)
         options = manual.options(None, manual.joins({}), {}, {})
@@ -316,21 +419,49 @@ class Draft:
         return self._edited(manual.name, change + freed, reason, **options, trend=trends)
 
     def reset(self, variable: str, reason: str = "") -> "Draft":
-        """Forget the manual bins, trend, joins, reference and points of `variable`."""
+        """Forget the manual bins, trend, joins, reference and points of `variable`.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").set_cuts("Age", [30, 50])
+        >>> draft.reset("Age").recipe.bins
+        {}
+        """
         name = self._name(variable)
         options = {option: with_entry(getattr(self.recipe, option), name, None) for option in PER_BIN_OPTIONS}
         return self._edited(name, "bins made automatic again", reason, **options)
 
     def add(self, variable: str, reason: str = "") -> "Draft":
-        """Keep `variable` in the card, whatever the screens and the selection say."""
+        """Keep `variable` in the card, whatever the screens and the selection say.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> "Marital" in draft.add("Marital", reason="Asked for by the committee").fit().names
+        True
+        """
         return self._selected(variable, "added", reason, keep=True)
 
     def drop(self, variable: str, reason: str = "") -> "Draft":
-        """Exclude `variable` from the card."""
+        """Exclude `variable` from the card.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad")
+        >>> "Income" in draft.drop("Income", reason="Not verified").fit().names
+        False
+        """
         return self._selected(variable, "dropped", reason, exclude=True)
 
     def release(self, variable: str, reason: str = "") -> "Draft":
-        """Neither keep nor exclude `variable`: the selection decides."""
+        """Neither keep nor exclude `variable`: the selection decides.
+
+        Examples
+        --------
+        >>> draft = sc.draft(sc.demo_data(), "Status", "bad").drop("Income")
+        >>> "Income" in draft.release("Income").fit().names
+        True
+        """
         return self._selected(variable, "left to the selection", reason)
 
     @cached_property
