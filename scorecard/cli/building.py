@@ -1,7 +1,6 @@
 """The commands that build a card: demo, fit, edit, policy and bins."""
 
 import webbrowser
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,7 +26,7 @@ from scorecard.cli.options import (
 )
 from scorecard.cli.outputs import CARD, HOLDOUT, HOLDOUT_FILE, RECIPE, REVIEW, Saver, announce, require_apart
 from scorecard.cli.terminal import show, working
-from scorecard.errors import CardFileError, OptionError, warn
+from scorecard.errors import OptionError
 from scorecard.files.atomic import all_or_none
 from scorecard.files.overwriting import PAGE_FILE
 
@@ -144,7 +143,7 @@ def edit(
         else:
             parts = cli.holdout.split(rows, holdout, recipe.customer)
         recipe = cli.recipes.without_judges(recipe, parts.column, review.incumbent)
-        draft = sc.draft(parts.fitting, recipe=recipe)
+        draft = replace(sc.draft(parts.fitting, recipe=recipe), start=opened)
         progress("Fitting")
         tests = cli.evidence.held_out_samples(opened or draft.fit(), parts, review, file)
         delivery = Delivery(
@@ -153,7 +152,7 @@ def edit(
             cli.evidence.report_options(rows, review, record),
             lambda card: {HOLDOUT: cli.holdout.saver(card, rows, holdout)} if holdout else {},
         )
-        session = Session(draft, delivery, period or parts.column, opened)
+        session = Session(draft, delivery, period or parts.column)
     server = EditorServer(session, port)
     for line in filter(None, [parts.description, *session.notices]):
         show(line)
@@ -243,22 +242,10 @@ def _folder_and_page(out: Path) -> tuple[Path, Path]:
     return out, out / REVIEW
 
 
-def _save_beside_policy(card: "sc.Card", path: Path) -> None:
-    """No recipe holds a card's policy or recalibration, so an earlier card that has more is kept."""
-    from scorecard.card.saving import CARD_FILE
-    from scorecard.workbench.moves import lost_settings
-
-    with suppress(CardFileError):
-        if lost := lost_settings(sc.load(path), card):
-            warn(f"The new card lacks the earlier one's {lost}. Use `scorecard policy` to add that.")
-            replace(CARD_FILE, is_untouched=lambda content: False).keep_if_edited(path)
-    card.save(path)
-
-
 def _deliver(folder: Path, card: "sc.Card", savers: dict[Path, Saver], results: list[str]) -> None:
     has_earlier_card = (folder / CARD).expanduser().exists()
     outdated = [folder / HOLDOUT, folder / REVIEW] if has_earlier_card else []
-    savers = {folder / CARD: partial(_save_beside_policy, card), **savers}
+    savers = {folder / CARD: partial(cli.evidence.save_beside_policy, card), **savers}
     _write(savers, outdated, [repr(card), "", *filter(None, results)])
 
 

@@ -1,10 +1,13 @@
-"""The samples and texts that a command gives to a review, and the lines that it prints of a card."""
+"""The samples and texts that a command gives to a review, and what it tells of a new card."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import scorecard as sc
 from scorecard.card.card import Card
+from scorecard.card.saving import CARD_FILE
 from scorecard.card.wording import grade_words, policy_words
 from scorecard.cli.histories import Study
 from scorecard.cli.inputs import rows_to_review
@@ -15,6 +18,7 @@ from scorecard.data.frames import Rows
 from scorecard.errors import CardFileError, DataError, listed, warn
 from scorecard.population.holdout import Split
 from scorecard.text import interval
+from scorecard.workbench.moves import lost_settings
 
 
 def held_out_samples(card: Card, parts: Split, review: ReviewOptions, file: FileOptions) -> dict[str, Rows]:
@@ -76,6 +80,15 @@ def policy_lines(card: Card, rows: Rows) -> list[str]:
     except DataError as error:  # As under unseen="error".
         warn(f"The policy is set, but cannot be measured on these rows. {error}")
         return [*lines, *policy_words(card)]
+
+
+def save_beside_policy(card: Card, path: Path) -> None:
+    """No recipe holds a card's policy or recalibration, so an earlier card that has more is kept."""
+    with suppress(CardFileError):
+        if lost := lost_settings(sc.load(path), card):
+            warn(f"The new card lacks the earlier one's {lost}. Use `scorecard policy` to add that.")
+            replace(CARD_FILE, is_untouched=lambda content: False).keep_if_edited(path)
+    card.save(path)
 
 
 def report_options(rows: Rows, review: ReviewOptions, record: RecordOptions) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def book_card(book):
 @pytest.fixture
 def open_session(book, book_card, tmp_path):
     def opened(card=book_card, rows=book, **delivery):
-        return Session(sc.edit(card, rows), Delivery(tmp_path / "edited", **delivery), opened=card)
+        return Session(sc.edit(card, rows), Delivery(tmp_path / "edited", **delivery))
 
     return opened
 

@@ -330,6 +330,13 @@ def test_a_recalibrated_card_keeps_its_level(open_client, book, book_card):
     assert client.session.card.probability(book[:2000]).mean() == pytest.approx(0.03, rel=0.03)
 
 
+def test_a_draft_of_a_card_keeps_its_level_and_policy_too(book, book_card, tmp_path):
+    opened = book_card.recalibrate(0.03, book).with_cutoff(600, book)
+    card = sc.editor(sc.edit(opened, book).split("age", 41), out=tmp_path).card
+    assert card.probability(book).mean() == pytest.approx(0.03, rel=0.03)
+    assert card.cutoff.score == 600
+
+
 def test_the_saved_review_is_known_to_be_untouched(open_session):
     page = (open_session().save() / "review.html").read_bytes()
     assert is_sealed(page)

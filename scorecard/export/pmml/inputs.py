@@ -1,11 +1,8 @@
 """One variable or rule in PMML: the fields that read its input, and the branch that they lead to."""
 
-import json
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from xml.etree.ElementTree import Element
-
-import pandas as pd
 
 from scorecard.data import categories, numbers
 from scorecard.data.categories import key_spellings
@@ -188,7 +185,7 @@ class Input:
 
 def _as_sent(stray: float, mark: float) -> list[float]:
     """A widened single, and what is left of it when pypmml sends a DataFrame as JSON, with ten decimals."""
-    [rounded] = json.loads(pd.Series([stray]).to_json(orient="records"))
+    rounded = round(stray, 10)
     is_telling = as_single_prints(rounded) == as_single_prints(stray) and must_be_single(rounded, mark)
     return sorted({stray, rounded}) if is_telling else [stray]
 

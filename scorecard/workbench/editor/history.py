@@ -68,6 +68,37 @@ class History(msgspec.Struct, frozen=True):
         changes[index] = replace(changes[index], edit=replace(changes[index].edit, reason=reason))
         return replace(self, changes=tuple(changes))
 
+    def with_files(self, wanted: Path, savers: Savers, recipe: Recipe) -> "History":
+        """Write all the files or none: in `wanted`, or a numbered folder there if others are in the way."""
+
+        def is_free(folder: Path) -> bool:
+            own = self.saved.files if self.saved and Path(self.saved.folder) == folder else {}
+            present = [folder / name for name in savers if (folder / name).exists()]
+            return all(path.is_file() and digest(path.read_bytes()) == own.get(path.name) for path in present)
+
+        numbered = (wanted / f"version-{number}" for number in count(2))
+        folder = next(filter(is_free, chain([wanted], numbered)))
+        with all_or_none():
+            for name, save in savers.items():
+                save(folder / name)
+        files = {name: digest((folder / name).read_bytes()) for name in savers}
+        return replace(self, saved=Saved(str(folder), digest(recipe.to_toml().encode()), files))
+
+    def has_saved(self, recipe: Recipe) -> bool:
+        return self.saved is not None and self.saved.recipe == digest(recipe.to_toml().encode())
+
+    def or_newer(self, path: Path) -> "History":
+        """That of the journal, if there is one. Another editor on the same card may have written to it."""
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=History) if path.is_file() else self
+        except (OSError, msgspec.DecodeError) as error:
+            raise ScorecardError(
+                f"Cannot read the earlier edits in {path}: {error}. Move that file away to start afresh."
+            ) from error
+
+    def write(self, path: Path) -> None:
+        write_text(path, msgspec.json.format(msgspec.json.encode(self), indent=1).decode() + "\n")
+
 
 def choices_of(recipe: Recipe) -> str:
     """All that decides a fit, as text."""
@@ -81,33 +112,3 @@ def recipe_from(choices: str) -> Recipe:
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def read_history(path: Path) -> History | None:
-    if not path.is_file():
-        return None
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=History)
-    except (OSError, msgspec.DecodeError) as error:
-        raise ScorecardError(
-            f"Cannot read the earlier edits in {path}: {error}. Move that file away to start afresh."
-        ) from error
-
-
-def write_history(path: Path, history: History) -> None:
-    write_text(path, msgspec.json.format(msgspec.json.encode(history), indent=1).decode() + "\n")
-
-
-def save_files(wanted: Path, savers: Savers, recipe_digest: str, last: Saved | None) -> Saved:
-    """Write all the files or none: in `wanted`, or in a numbered folder there if others are in the way."""
-
-    def is_free(folder: Path) -> bool:
-        own = last.files if last and Path(last.folder) == folder else {}
-        present = [folder / name for name in savers if (folder / name).exists()]
-        return all(path.is_file() and digest(path.read_bytes()) == own.get(path.name) for path in present)
-
-    folder = next(filter(is_free, chain([wanted], (wanted / f"version-{number}" for number in count(2)))))
-    with all_or_none():
-        for name, save in savers.items():
-            save(folder / name)
-    return Saved(str(folder), recipe_digest, {name: digest((folder / name).read_bytes()) for name in savers})

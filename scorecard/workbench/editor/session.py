@@ -22,14 +22,7 @@ from scorecard.workbench.editor import views
 from scorecard.workbench.editor.classes import ClassCounter, date_columns
 from scorecard.workbench.editor.drift import Drift
 from scorecard.workbench.editor.fits import InnerSplit, WarnedCard, collected_warnings, recent_fits
-from scorecard.workbench.editor.history import (
-    History,
-    Savers,
-    digest,
-    read_history,
-    save_files,
-    write_history,
-)
+from scorecard.workbench.editor.history import History, Savers, digest
 from scorecard.workbench.editor.views import View
 from scorecard.workbench.moves import side_effects
 
@@ -85,16 +78,13 @@ class Delivery:
 
 
 class Session:
-    """It starts from a draft, which may be of the card `opened`. Earlier edits from that start resume."""
+    """It starts from a draft, which may be of a card that was opened. Earlier edits from there resume."""
 
-    def __init__(
-        self, draft: Draft, delivery: Delivery, period: str | None = None, opened: Card | None = None
-    ) -> None:
+    def __init__(self, draft: Draft, delivery: Delivery, period: str | None = None) -> None:
         self._rows = draft.rows
         self._start = draft.recipe
         self._fitter = draft.fitter
-        self._opened = opened
-        self._edited_card = opened or draft.start
+        self._opened = draft.start
         self._delivery = delivery
         self._folder = delivery.folder.expanduser().resolve()
         self._limits = delivery.report_options.get("thresholds") or DEFAULT_THRESHOLDS
@@ -105,7 +95,7 @@ class Session:
         # The journal is named for the rows and the first recipe, which resume it.
         origin = self._first.development.fingerprint + self._start.to_toml()
         self._journal = self._folder / f"edits-{digest(origin.encode())[:12]}.json"
-        self._history = read_history(self._journal) or History()
+        self._history = History().or_newer(self._journal)
         named = [] if period is None else [str(find_columns(self._rows.columns, [period])[0])]
         resumed = filter(None, [self._history.period])
         self._period_choices = list(dict.fromkeys([*named, *resumed, *date_columns(self._first, self._rows)]))
@@ -118,7 +108,7 @@ class Session:
 
     @property
     def draft(self) -> Draft:
-        return Draft(self._rows, self.recipe, self._fitter, start=self._edited_card)
+        return Draft(self._rows, self.recipe, self._fitter, start=self._opened)
 
     @property
     def card(self) -> Card:
@@ -148,7 +138,7 @@ class Session:
         from scorecard.documents.pages import report
 
         with self._lock:
-            self._follow_journal()
+            self._history = self._history.or_newer(self._journal)
             card, delivery = self.card, self._delivery
             page = report(card, self._rows, delivery.test, **delivery.report_options)
             savers: Savers = {
@@ -157,9 +147,10 @@ class Session:
                 "review.html": page.save,
                 **delivery.more_files(card),
             }
-            saved = save_files(self._folder, savers, self._recipe_digest(), self._history.saved)
-            self._commit(replace(self._history, saved=saved))
-        return Path(saved.folder)
+            history = self._history.with_files(self._folder, savers, self.recipe)
+            self._commit(history)
+        assert history.saved
+        return Path(history.saved.folder)
 
     def _recalibrated(self, card: Card) -> Card:
         if not (self._opened and self._opened.anchor):
@@ -173,7 +164,7 @@ class Session:
         return WarnedCard(self._recalibrated(card), warnings)
 
     def _reply(self, message: Message) -> View:
-        self._follow_journal()
+        self._history = self._history.or_newer(self._journal)
         match message.request.action:
             case "trial":
                 earlier = {"last": self._card_before()} if self._history.position else {}
@@ -237,13 +228,9 @@ class Session:
     def _commit(self, history: History) -> None:
         """A change counts only once its recipe has been fitted and it is on disk."""
         self._fit(history.recipe(self._start))
-        write_history(self._journal, history)
+        history.write(self._journal)
         self._history = history
         self.notices = []
-
-    def _follow_journal(self) -> None:
-        """Another editor on the same card may have written to it since."""
-        self._history = read_history(self._journal) or self._history
 
     def _show_periods(self, column: str | None) -> None:
         self._counter = ClassCounter(self._rows, self._first, self._inner.held_out, column)
@@ -253,17 +240,15 @@ class Session:
         notices = []
         if changes := self._history.position:
             notices.append(f"Resumed {counted(changes, 'change')} from {self._journal}.")
-        if self._opened and self._opened.anchor:
+        opened, first = self._opened, self._first
+        if opened and opened.anchor:
             notices.append(_RECALIBRATED)
-        elif self._opened and self._opened.fingerprint != self._first.fingerprint:
+        elif opened and opened.recipe.edits == self._start.edits and opened.fingerprint != first.fingerprint:
             notices.append(
-                f"On these rows the recipe gives the card {self._first.fingerprint}. The card opened, "
-                f"{self._opened.fingerprint}, was made from other rows or by another release."
+                f"On these rows the recipe gives the card {first.fingerprint}. The card opened, "
+                f"{opened.fingerprint}, was made from other rows or by another release."
             )
         return notices
-
-    def _recipe_digest(self) -> str:
-        return digest(self.recipe.to_toml().encode())
 
     def _card_before(self) -> Card:
         """Before the last change."""
@@ -289,7 +274,7 @@ class Session:
             "history": [change.edit for change in history.changes],
             "position": history.position,
             "effects": effects,
-            "is_saved": history.saved is not None and history.saved.recipe == self._recipe_digest(),
+            "is_saved": history.has_saved(self.recipe),
             "period": self._counter.period,
             "period_choices": self._period_choices,
         }

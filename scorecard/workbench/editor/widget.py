@@ -112,7 +112,7 @@ def editor(
         require_choice("option", name, inspect.signature(report).parameters)
     delivery = Delivery(Path(out), test, report_options)
     if isinstance(card, Card) and rows is not None:
-        return Editor(Session(edit(card, rows), delivery, period, opened=card))
+        return Editor(Session(edit(card, rows), delivery, period))
     if isinstance(card, Draft) and (rows is None or rows is card.rows):
         return Editor(Session(card, delivery, period))
     raise OptionError(
