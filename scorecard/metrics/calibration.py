@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +12,7 @@ from scipy.special import betainc, betaincinv, chdtrc
 from scorecard.blocks.arrays import Floats
 from scorecard.blocks.passes import Blocks
 from scorecard.blocks.tally import Tally
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.outcome import Outcome
 from scorecard.logistic.descent import descend
 from scorecard.logistic.loss import Batch, DenseBatch, Objective, sigmoid
@@ -46,10 +46,12 @@ def _typical_weights(tally: Tally) -> Floats:
 def _weighting_effect(risks: Risks, probability: Floats, whole: Tally) -> float:
     """How far sampling weights inflate the variance of observed less expected bads, if the card is right.
 
-    Goods and bads each bring their own typical weight, as samples are often drawn by outcome.
+    Goods and bads each bring their own typical weight, as samples are often drawn by outcome. A few bads
+    may all be light by chance, so the outcome that is heavier here than in the whole sets the scale of both.
     """
-    own = _typical_weights(risks.tally)
-    good_weight, bad_weight = np.nan_to_num(np.where(np.isnan(own), _typical_weights(whole), own), nan=1.0)
+    usual = _typical_weights(whole)
+    scale = np.fmax.reduce(_typical_weights(risks.tally) / usual)
+    good_weight, bad_weight = np.nan_to_num(scale * usual, nan=1.0)
     variance = risks.tally.count * probability * (1 - probability)
     if not variance.sum():
         return 1.0
@@ -86,10 +88,17 @@ def observed(risks: Risks, whole: Tally) -> dict[str, float]:
 
 
 def performance(risks: Risks, whole: Tally) -> dict[str, float]:
-    """Calibration and Gini of a segment. With under five goods or bads it has no Gini."""
-    if risks.tally.row_pairs.sum(axis=1).min() < _FEWEST_FOR_GINI:
-        return observed(risks, whole) | gini_interval(math.nan, math.nan)
-    return observed(risks, whole) | gini_interval(area(risks.tally), auc_error(risks))
+    """Calibration and Gini. A part has no Gini on under five goods or bads, and nothing on as few people."""
+    has_gini = risks.tally.row_pairs.sum(axis=1).min() >= _FEWEST_FOR_GINI
+    gini = (
+        gini_interval(area(risks.tally), auc_error(risks)) if has_gini else gini_interval(math.nan, math.nan)
+    )
+    figures = observed(risks, whole) | gini
+    customers = risks.customers
+    people = len(pd.unique(np.asarray(customers.outcome.customer))) if customers else figures["rows"]
+    if risks.is_part and 0 < people < FEWEST_ROWS_TO_NAME:
+        return dict.fromkeys(figures, math.nan) | {"rows": figures["rows"], "count": figures["count"]}
+    return figures
 
 
 def calibration_table(risks: Risks) -> pd.DataFrame:
@@ -116,19 +125,25 @@ def brier(risks: Risks) -> float:
 
 def _objective(risks: Risks) -> Objective:
     """The log-loss of a line in the log-odds, with a row for each outcome at each distinct risk."""
+    log_odds, tally = risks.log_odds, risks.tally
+    if len(tally) > _MOST_POINTS:  # Pooling moves a line by far less than its last printed digit.
+        _, pool = np.unique(np.floor(log_odds / _POOL_WIDTH), return_inverse=True)
+        log_odds = np.bincount(pool, log_odds * tally.count) / np.bincount(pool, tally.count)
+        tally = tally.grouped(pool, len(log_odds))
     batches: list[Batch] = []
-    for bad, weight, square in zip((False, True), risks.tally.weight_pairs, risks.tally.square_pairs):
+    for bad, weight, square in zip((False, True), tally.weight_pairs, tally.square_pairs):
         filled = weight > 0
         sampling = square[filled] / weight[filled]
         outcome = Outcome(np.full(len(sampling), bad), sampling, weight[filled] / sampling)
-        batches.append(DenseBatch(risks.log_odds[filled, None], outcome))
+        batches.append(DenseBatch(log_odds[filled, None], outcome))
     return Objective(Blocks(batches), np.zeros((2, 2)))
 
 
-def _estimate(risks: Risks, objective: Objective, term: int) -> Difference:
+def calibration_term(risks: Risks, term: int) -> Difference:
     """The intercept with the slope held at one, or the slope, and its standard error."""
     if not risks.tally.weight_pairs.any(axis=1).all():
         return Difference(math.nan, math.nan)
+    objective = _objective(risks)
     solution = descend(objective, np.array([0.0, 1.0]), held=SLOPE if term == INTERCEPT else None)
     if not solution.converged or solution.separated.any() or not solution.estimable[term]:
         return Difference(math.nan, math.nan)
@@ -142,21 +157,9 @@ def _estimate(risks: Risks, objective: Objective, term: int) -> Difference:
     return Difference(float(solution.coef[term]), math.sqrt(variance))
 
 
-def _thinned(risks: Risks) -> Risks:
-    """Neighbouring risks pooled at their mean. That moves a line by far less than its last printed digit."""
-    if len(risks.tally) <= _MOST_POINTS:
-        return risks
-    _, pool = np.unique(np.floor(risks.log_odds / _POOL_WIDTH), return_inverse=True)
-    tally = risks.tally.grouped(pool, pool[-1] + 1)
-    means = np.bincount(pool, risks.log_odds * risks.tally.count) / tally.count
-    return replace(risks, log_odds=means, tally=tally)
-
-
 def calibration_line(risks: Risks, terms: Sequence[int] = (INTERCEPT, SLOPE)) -> dict[str, Any]:
     """The logistic regression of the outcome on the log-odds: ideally intercept 0 and slope 1."""
-    risks = _thinned(risks)
-    objective = _objective(risks)
     figures: dict[str, Any] = {}
     for term in terms:
-        figures |= _estimate(risks, objective, term).figures(_TERM_NAMES[term])
+        figures |= calibration_term(risks, term).figures(_TERM_NAMES[term])
     return figures

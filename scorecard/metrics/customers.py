@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from scorecard.blocks.arrays import Floats
+from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
 from scorecard.data.outcome import Outcome
 
@@ -16,6 +17,14 @@ _HASH_BITS = 64
 def widened(tally: Tally, effect: float) -> Tally:
     """The same counts, with every variance that is made from them multiplied by `effect`."""
     return Tally(np.array([tally.row_pairs, tally.weight_pairs, tally.square_pairs * effect]))
+
+
+def people(outcome: Outcome, codes: Integers, classes: int) -> Floats:
+    """Per class, its customers, or its rows if they name none."""
+    if outcome.customer is None:
+        return outcome.tally(codes, classes).rows
+    is_first = ~pd.DataFrame({"class": codes, "customer": outcome.customer}).duplicated().to_numpy()
+    return np.bincount(codes[is_first], minlength=classes).astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)

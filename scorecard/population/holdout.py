@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Flags
+from scorecard.blocks.arrays import Flags, Floats
+from scorecard.data.columns import as_printed, numbers_of
 from scorecard.data.customers import Hashes, value_hashes
 from scorecard.data.frames import Rows, as_table, find_columns, is_dask, partitions
+from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError, OptionError, warn
 from scorecard.population.periods import by_text, period_numbers, text_counts
 from scorecard.population.row_keys import each_partition, mixed, row_keys, with_each_partition
 
 _ORIGIN = "held_out_from"
+_NO_COINCIDENCE = 1e-6
 
 
 class Split(NamedTuple):
@@ -27,7 +30,13 @@ class Split(NamedTuple):
 
 
 def hold_out(
-    rows: Rows, by: str | float = 0.3, last: int | None = None, *, customer: str | None = None, seed: int = 0
+    rows: Rows,
+    by: str | float = 0.3,
+    last: int | None = None,
+    *,
+    customer: str | None = None,
+    frequency: str | None = None,
+    seed: int = 0,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Split the rows into those to fit and those to test: at random, or by time.
 
@@ -46,6 +55,8 @@ def hold_out(
     customer : str, optional
         The column that names each row's customer. No customer is then on both sides. In a split by time,
         the late rows of customers who also have early ones are in neither part, with a warning.
+    frequency : str, optional
+        The column that counts equal rows. A random split then parts each count, as if rows were repeated.
     seed : int, default 0
         Another number gives another random split, independent of this one.
 
@@ -60,12 +71,19 @@ def hold_out(
     >>> len(fitting) + len(test) == len(loans)
     True
     """
-    parts = split(rows, by, last, customer, seed)
+    parts = split(rows, by, last, customer, seed, frequency)
     assert parts.test is not None
     return parts.fitting, parts.test
 
 
-def split(rows: Rows, by: str | float, last: int | None, customer: str | None = None, seed: int = 0) -> Split:
+def split(
+    rows: Rows,
+    by: str | float,
+    last: int | None,
+    customer: str | None = None,
+    seed: int = 0,
+    frequency: str | None = None,
+) -> Split:
     """As `hold_out`, with a description."""
     table = as_table(rows)
     customers = None if customer is None else find_columns(table.columns, [customer])[0]
@@ -76,10 +94,41 @@ def split(rows: Rows, by: str | float, last: int | None, customer: str | None = 
     if not 0 < by < 1 or last is not None:
         raise OptionError(f"Cannot hold out {by:g}. Give a share between 0 and 1, or a column with last=.")
     keys = row_keys(table) if customers is None else _customer_keys(table, customers)
-    held = [mixed(part, seed % 2**32) < by * 2.0**64 for part in keys]
+    draws = _draws(keys, seed)
     unit = "" if customers is None else f", by {customers}"
-    parts = _parts(table, [~flags for flags in held], held)
-    return Split(*parts, None, f"Held out at random{unit}: {by * 100:g}%")
+    description = f"Held out at random{unit}: {by * 100:g}%"
+    if frequency is not None and customers is None:
+        [column] = find_columns(table.columns, [frequency])
+        fitting, test = (
+            with_each_partition(table, partial(_counted_part, column, by, is_held), draws)
+            for is_held in (False, True)
+        )
+        return Split(*_linked(table, fitting, test), None, description)
+    held = [part < by for part in draws]
+    parts = _parts(table, [~flags for flags in held], held, by_lot=customers is None)
+    return Split(*parts, None, description)
+
+
+def _draws(keys: list[Hashes], seed: int) -> list[Floats]:
+    """Uniform from 0 to 1. A part of an earlier split lacks one end of that range, and so draws again."""
+    keys = [mixed(part, seed % 2**32) for part in keys]
+    distinct = pd.unique(np.concatenate(keys)) / 2.0**64
+    if len(distinct) and np.ptp(distinct) ** (len(distinct) - 1) * len(distinct) < _NO_COINCIDENCE:
+        return _draws(keys, seed)
+    return [part / 2.0**64 for part in keys]
+
+
+def _counted_part(column: Any, share: float, is_held: bool, frame: pd.DataFrame, draws: Floats) -> Any:
+    """Each row with as many of its copies as fall on one side."""
+    from scipy.stats import binom  # slow to load
+
+    copies = as_printed(numbers_of(frame[column], NumberRule()))
+    if len(wrong := copies[~(copies >= 0) | (copies != np.floor(copies))]):
+        raise DataError(f"Column {column!r} holds {wrong[0]:g}. Give each row a whole count, zero or more.")
+    held = np.asarray(binom.ppf(1 - draws, copies, share))
+    part = frame.copy(deep=False)
+    part[column] = (held if is_held else copies - held).astype(np.int64)
+    return part[part[column] > 0]
 
 
 class _Origin(str):
@@ -89,6 +138,7 @@ class _Origin(str):
     """
 
     parts: tuple[Rows, Rows]
+    by_lot: bool
 
     def __deepcopy__(self, memo: object) -> "_Origin":
         return self
@@ -107,6 +157,11 @@ def origin_of(table: Any) -> tuple[Rows, Rows] | None:
     """The fitting part and the test, if the table stems from a test that `hold_out` made."""
     origin = getattr(table, "attrs", {}).get(_ORIGIN)
     return origin.parts if isinstance(origin, _Origin) else None
+
+
+def is_drawn_by_row(table: Any) -> bool:
+    """Whether the table stems from a test for which `hold_out` drew whole rows at random."""
+    return origin_of(table) is not None and bool(table.attrs[_ORIGIN].by_lot)
 
 
 def _customer_keys(table: Any, column: Any) -> list[Hashes]:
@@ -159,13 +214,20 @@ def _left_out_words(customers: Any, late: int, held: int) -> str:
     return f", less {late - held:,} rows of earlier customers"
 
 
-def _parts(table: Any, fitted: Sequence[Flags], held: Sequence[Flags]) -> tuple[Rows, Rows]:
+def _parts(
+    table: Any, fitted: Sequence[Flags], held: Sequence[Flags], by_lot: bool = False
+) -> tuple[Rows, Rows]:
     fitting, test = (
         with_each_partition(table, lambda frame, flags: frame[flags], chosen) for chosen in (fitted, held)
     )
+    return _linked(table, fitting, test, by_lot)
+
+
+def _linked(table: Any, fitting: Any, test: Any, by_lot: bool = False) -> tuple[Rows, Rows]:
     inherited = {key: value for key, value in getattr(table, "attrs", {}).items() if key != _ORIGIN}
     fitting.attrs = test.attrs = inherited
     origin = _Origin()
     origin.parts = (fitting, test if is_dask(test) else test.copy(deep=False))
+    origin.by_lot = by_lot
     test.attrs = inherited | {_ORIGIN: origin}
     return fitting, test

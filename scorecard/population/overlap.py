@@ -52,7 +52,7 @@ class Sharing:
     """How many `rows` of a test sample are the fitting sample's loans, or else belong to its customers.
 
     A few such customers leave `overlap` at "none". So does ignorance, unless the sample is `held_out`.
-    `evidence` is what the card's counts tell, if the rows could not be compared.
+    `evidence` says what else is known, or unknown, where rows or customers could not be compared.
     """
 
     overlap: Overlap = "none"
@@ -70,7 +70,7 @@ class Sharing:
         if self.overlap != "none":
             return f"These rows {self.words}, which flatters the card. {self.evidence}".strip()
         if self.held_out:
-            return "These rows were held out of the fitting sample."
+            return f"These rows were held out of the fitting sample. {self.evidence}".strip()
         return (
             "These rows are not the fitting sample, but whether they hold some of its loans is unchecked. "
             f"Give both tables to validate or report to find out. {self.evidence}"
@@ -164,8 +164,11 @@ def customers_of(sample: Sample) -> Hashes:
 
 
 def _shared_customers(fitting: Sample, test: Sample) -> Sharing:
-    customer = test.reader.target.customer
-    if customer is None or customer != fitting.reader.target.customer:
+    customer = fitting.card.target.customer
+    if customer and not (fitting.has(customer) and test.has(customer)):
+        unchecked = f"Whether they belong to its customers is unchecked, for want of the column {customer}."
+        return Sharing(held_out=True, evidence=unchecked)
+    if customer is None or customer != test.reader.target.customer:
         return HELD_OUT
     is_shared = pd.Series(customers_of(test)).isin(customers_of(fitting))
     flatters = bool(is_shared.mean() >= _FLATTERING_CUSTOMERS)

@@ -23,17 +23,17 @@ from scorecard.errors import DataError, OptionError, listed, warn
 from scorecard.fitting.applicants import class_codes
 from scorecard.metrics.customers import CustomerRows
 from scorecard.metrics.risks import ApplicantSums, Risks
-from scorecard.population.holdout import origin_of
+from scorecard.population.holdout import is_drawn_by_row, origin_of
 from scorecard.text import percent
 
 Result = TypeVar("Result")
-Unseen = dict[str, dict[str, int]]
+ALL_ROWS = slice(None)
 
 
 class Oddities(NamedTuple):
     """By variable, the rows per value that fitting never saw, and the numbers far beyond any that it saw."""
 
-    unseen: Unseen
+    unseen: dict[str, dict[str, int]]
     far_out: dict[str, list[float]]
 
     def announce(self, card: Card, is_reported: bool = False) -> None:
@@ -41,6 +41,12 @@ class Oddities(NamedTuple):
         policy = card.recipe.unseen
         announce_unseen(self.unseen, "average" if is_reported and policy == "error" else policy)
         announce_far_out(card, self.far_out, remedy="")
+
+    def unseen_table(self) -> pd.DataFrame:
+        """A row per value, the commonest first. A gap is the empty text."""
+        records = sorted((name, *entry) for name, counts in self.unseen.items() for entry in counts.items())
+        table = pd.DataFrame(records, columns=["variable", "value", "rows"]).astype({"rows": np.int64})
+        return table.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,32 +70,28 @@ class Scored:
 
     @cached_property
     def class_tallies(self) -> tuple[Tally, ...]:
-        return self._class_tallies(slice(None), self.outcome)
+        return self._class_tallies(self.outcome, self.classes)
 
-    def _class_tallies(self, rows: Any, outcome: Outcome) -> tuple[Tally, ...]:
-        return tuple(
-            outcome.tally(codes[rows], len(placed.feature.distribution[1]))
-            for codes, placed in zip(self.classes, self.placement.variables)
-        )
+    def _class_tallies(self, outcome: Outcome, classes: list[Integers]) -> tuple[Tally, ...]:
+        sizes = [len(placed.feature.distribution[1]) for placed in self.placement.variables]
+        return tuple(map(outcome.tally, classes, sizes))
 
-    def profile(self, rows: Integers | None = None) -> ApplicantSums:
-        """Of all the rows, or of those at these positions."""
-        chosen = slice(None) if rows is None else rows
-        outcome = self.outcome[chosen]
-        classes = self.class_tallies if rows is None else self._class_tallies(rows, outcome)
+    def profile(self, rows: Any) -> ApplicantSums:
+        """Of the rows at these positions, or of `ALL_ROWS`."""
+        outcome = self.outcome[rows]
+        if rows is ALL_ROWS:
+            risks, classes = self.risks, self.class_tallies
+        else:
+            risks = self.risks_among(rows)
+            classes = self._class_tallies(outcome, [codes[rows] for codes in self.classes])
+        weights = outcome.row_weights
         points = [
-            placed[chosen].points() @ outcome.row_weights
-            if placed.feature.slope
-            else tally.count @ placed.feature.points
+            placed[rows].points() @ weights if placed.feature.slope else tally.count @ placed.feature.points
             for placed, tally in zip(self.placement.variables, classes)
         ]
-        return ApplicantSums(
-            self.risks if rows is None else self.risks_among(rows),
-            outcome.tally_by(self.score[chosen]),
-            classes,
-            np.array(points, float),
-            CustomerRows.of(self.log_odds[chosen], outcome),
-        )
+        scores = outcome.tally_by(self.score[rows])
+        customers = CustomerRows.of(self.log_odds[rows], outcome)
+        return ApplicantSums(risks, scores, classes, np.array(points, float), customers)
 
 
 Measure = Callable[[Scored, pd.DataFrame], Result]
@@ -169,6 +171,11 @@ def _target_within(card: Card, table: Any) -> Target:
         warn(
             f"The data has no column {listed(dict.fromkeys(rule.column for rule in skipped))}, so no row is "
             f"excluded as {listed(rule.name for rule in skipped)}. Add it, unless such rows are gone already."
+        )
+    if target.frequency and is_drawn_by_row(table):
+        warn(
+            "These rows were held out whole, though each counts several loans. Where goods and bads are "
+            f"counted apart, that ruins a test. Give hold_out frequency={target.frequency!r}, and refit."
         )
     return target
 
@@ -386,10 +393,3 @@ def named_samples(rows: Any) -> dict[str, Rows] | None:
     if isinstance(rows, Mapping) and all(hasattr(table, "columns") for table in rows.values()):
         return {str(name): table for name, table in rows.items()}
     return None
-
-
-def unseen_table(unseen: Unseen) -> pd.DataFrame:
-    """A row per value, the commonest first. A gap is the empty text."""
-    records = [(name, value, rows) for name, counts in unseen.items() for value, rows in counts.items()]
-    table = pd.DataFrame(sorted(records), columns=["variable", "value", "rows"]).astype({"rows": np.int64})
-    return table.sort_values("rows", ascending=False, kind="stable", ignore_index=True)

@@ -12,12 +12,13 @@ import pandas as pd
 from scorecard.binning.bins import Bin, Binning, range_bins
 from scorecard.blocks.arrays import Integers
 from scorecard.blocks.tally import KeyedTally
-from scorecard.data.categories import OTHER, category_key, natural_key, number_text
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, category_key, natural_key, number_text
 from scorecard.data.columns import as_printed, numbers_of, storage_of
 from scorecard.data.dates import MONTH_OF_NAME, is_date, periods_of
 from scorecard.data.frames import select
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError
+from scorecard.metrics.customers import people
 from scorecard.metrics.risks import equal_shares
 from scorecard.population.periods import by_month, months_before_years, text_levels
 from scorecard.population.sample import OutcomeReader, Sample
@@ -69,7 +70,7 @@ def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dic
     scale = 10.0 ** (2 - np.floor(np.log10(np.abs(values) + 1e-30)))
     shortened = np.trunc(np.round(values * scale, 6)) / scale
     codes, numbers = pd.factorize(values)
-    rows = outcome[finite].tally(codes, len(numbers)).rows
+    rows = people(outcome[finite], codes, len(numbers))
     distinct = dict(zip(numbers[:_MOST_DAYS].tolist(), rows[:_MOST_DAYS].tolist()))
     return distinct, outcome[finite].tally_by(np.where(values == np.floor(values), values, shortened))
 
@@ -77,7 +78,7 @@ def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dic
 def _text_rows(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> dict[str, float]:
     frame, outcome, _ = reader.read(frame)
     codes, texts = text_levels(frame[name])
-    rows = pd.Series(outcome.tally(codes, len(texts)).rows, texts).groupby(level=0).sum()
+    rows = pd.Series(people(outcome, codes, len(texts)), texts).groupby(level=0).sum()
     return {str(text): count for text, count in rows.items() if text and count}
 
 
@@ -156,7 +157,7 @@ def grouping(
 ) -> Grouping:
     """Dates by month, numbers with many values in five bands, and anything else by value.
 
-    Values that fewer than `fewest_named` rows hold are pooled.
+    Values that fewer than `fewest_named` rows or customers hold are pooled.
     """
     column = select(sample.table, [name])[name]
     frames = sample.frames([name])
@@ -173,4 +174,7 @@ def periods_in(sample: Sample, name: str) -> Grouping:
     groups = grouping(sample, name, MOST_GROUPS)
     if periods := months_before_years(name, groups.labels[:-1]):
         return _listed(name, {text: period.label for text, period in periods.items()})
-    return groups
+    if groups.has_order:
+        return groups
+    # Such labels may be anything, such as brokers' names.
+    return replace(grouping(sample, name, MOST_GROUPS, FEWEST_ROWS_TO_NAME), has_order=False)

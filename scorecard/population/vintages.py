@@ -85,6 +85,13 @@ class Vintages:
             Indexed by account, with the column `outcome`: `immature`, whatever happened, if the history ends
             before the account is that old; else `bad` if it was bad at any age up to the window; else `good`.
             Fit with ``bad="bad", good="good"``, which leaves the immature out as indeterminate.
+
+        Examples
+        --------
+        >>> history = pd.DataFrame({"id": [1, 1, 2, 2], "month": [1, 2, 1, 2], "late": [0, 3, 0, 0]})
+        >>> found = sc.vintages(history, account="id", month="month", status="late", bad=[3])
+        >>> found.outcomes(window=1)["outcome"].tolist()
+        ['bad', 'good']
         """
         labels = np.array(["good", "bad", "immature"], dtype=object)
         return pd.DataFrame({"outcome": labels[self._outcome_codes(window)]}, index=self.accounts.index)

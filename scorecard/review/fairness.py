@@ -1,6 +1,5 @@
 """How groups of applicants fare under a card. These are facts, not legal verdicts."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -127,8 +126,6 @@ def _record(profile: ApplicantSums, cutoff: int, whole: Tally) -> dict[str, Any]
     outcomes = {
         name: value for name, value in performance(profile.risks, whole).items() if name not in _SIZES
     }
-    if profile.risks.tally.rows.sum() < FEWEST_ROWS_TO_NAME:
-        outcomes = dict.fromkeys(outcomes, math.nan)
     return sizes | _approval(widened(banded(profile.scores, [cutoff]), profile.rows_per_customer)) | outcomes
 
 

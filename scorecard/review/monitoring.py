@@ -1,9 +1,9 @@
 """Drift, broken feeds and lost performance, measured from the card alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,27 +12,27 @@ from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
-from scorecard.data.outcome import has_column
 from scorecard.data.rules import Rule
 from scorecard.metrics.calibration import SLOPE, calibration_line, performance
 from scorecard.metrics.customers import widened
 from scorecard.metrics.risks import ApplicantSums, banded, equal_shares, mean_score
 from scorecard.metrics.stability import stability
-from scorecard.population.overlap import Sharing, known_alone, sample_notes
-from scorecard.population.sample import Oddities, Sample, Scored, per_group, unseen_table
-from scorecard.population.segments import Grouping, periods_in
+from scorecard.population.overlap import Sharing, known_alone
+from scorecard.population.sample import ALL_ROWS, Sample, Scored, per_group
+from scorecard.population.segments import Grouping, column_names, periods_in
 from scorecard.review.baseline import Baseline
-from scorecard.review.feeds import Feed, feed_of, feed_tables
+from scorecard.review.feeds import Feed, FeedRows, feed_tables
 from scorecard.review.findings.conclusions import monitoring_conclusion
 from scorecard.review.findings.marks import DRIFT_SEVERITY, bad_rate_marks, drift_marks
 from scorecard.review.findings.monitoring_checks import monitoring_findings
 from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Conclusion, Findings, Thresholds
 from scorecard.review.rule_hits import rule_table
-from scorecard.review.validation import Measured
+from scorecard.review.validation import Measured, provenance
 from scorecard.text import interval, lines, p_text, shown
 
 _SCORE_BANDS = 10
 _RECENT_PERIODS = (3, 6)
+_ALL_PERIODS = -1
 _VARIABLE_COLUMNS = [
     *("variable", "psi", "psi_critical", "p_value", "p_g_test"),
     *("mean_points_development", "mean_points", "points_change", "unseen_rows"),
@@ -90,9 +90,9 @@ class Monitoring(Measured):
     heat_map : DataFrame
         PSI by variable and period. The score is the variable "".
     values : DataFrame
-        Per period and variable, the rows and shares with a value that has no bin (`new_`), with a gap
-        (`gap_`), outside the fitted range (`outside_`), and inside it but thirty times smaller or larger than
-        the fitted median (`off_scale_`). `gap_share_development` is the share of the bin that takes gaps.
+        Per period and variable, the rows and shares with a value that has no bin (`new_`) or goes to an
+        "other" bin (`other_`), with a gap (`gap_`), outside the fitted range (`outside_`), and inside it but
+        thirty times off the fitted median (`off_scale_`). `gap_share_development` is that of the gaps' bin.
     unlisted : DataFrame
         The categories that the card does not list and five rows or more hold, also those that go to an
         "other" bin: `period, variable, value, rows, share`.
@@ -186,7 +186,14 @@ class Monitoring(Measured):
         return list(dict.fromkeys(cells.loc[cells["drift"].isin(DRIFT_SEVERITY), "variable"]))
 
     def judged_by(self, thresholds: Thresholds) -> "Monitoring":
-        """The same figures, with the marks and findings that these `thresholds` give."""
+        """The same figures, with the marks and findings that these `thresholds` give.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> sc.monitor(sc.fit(loans, "Status", "bad"), loans).judged_by(sc.Thresholds(psi=0.2)).drifting
+        []
+        """
         views = thresholds.shared_by(2 if self.period else 1)
         per_variable = views.shared_by(1 + len(self.variables))
         per_cell = per_variable.shared_by(len(self.periods))
@@ -229,20 +236,43 @@ class Monitoring(Measured):
         )
 
 
-class _Changes:
-    """Some applicants beside those of development."""
+class _Sums(NamedTuple):
+    """Some applicants, each variable's feed, and those who do not and do meet each decline rule."""
 
-    def __init__(self, baseline: Baseline) -> None:
+    profile: ApplicantSums
+    feeds: tuple[Feed, ...]
+    hits: tuple[Tally, ...]
+
+
+def _sums(
+    card: Card, rules: list[Rule], periods: Grouping | None, scored: Scored, frame: pd.DataFrame
+) -> dict[int, _Sums]:
+    variables = [FeedRows(placed, frame[placed.feature.name]) for placed in scored.placement.variables]
+    met = [rule.matches(frame, card.number_rule(rule.column)) for rule in rules]
+
+    def among(rows: Any) -> _Sums:
+        outcome = scored.outcome[rows]
+        feeds = tuple(variable.feed(rows, outcome) for variable in variables)
+        return _Sums(scored.profile(rows), feeds, tuple(outcome.tally(flags[rows], 2) for flags in met))
+
+    return {_ALL_PERIODS: among(ALL_ROWS)} | (per_group(periods.assign(frame), among) if periods else {})
+
+
+class _Changes:
+    """Some applicants, who are among `everyone`, beside those of development."""
+
+    def __init__(self, baseline: Baseline, everyone: ApplicantSums) -> None:
         self.baseline = baseline
+        self.whole = everyone.risks.tally.summed()
         self.cuts = baseline.scores.keys[equal_shares(baseline.scores.tally.count, _SCORE_BANDS)]
         self.bands = banded(baseline.scores, self.cuts)
 
     def _stability(self, before: Tally, now: Tally, rows_per_customer: float) -> dict[str, float]:
         return stability(widened(before, self.baseline.rows_per_customer), widened(now, rows_per_customer))
 
-    def figures(self, now: ApplicantSums, whole: Tally) -> dict[str, Any]:
+    def figures(self, now: ApplicantSums) -> dict[str, Any]:
         rows = int(now.scores.tally.rows.sum())
-        outcomes = performance(now.risks, whole)
+        outcomes = performance(now.risks, self.whole)
         return {
             "rows": rows,
             "rows_without_target": rows - outcomes["rows"],
@@ -275,85 +305,66 @@ class _Changes:
         return pd.DataFrame(ends | shares | {"rows": now.rows.astype(np.int64)})
 
 
-def _measured(
-    card: Card, rules: Sequence[Rule], periods: Grouping | None, scored: Scored, frame: pd.DataFrame
-) -> tuple[ApplicantSums, dict[int, ApplicantSums], tuple[Feed, ...], tuple[Tally, ...]]:
-    codes = periods.assign(frame) if periods else np.zeros(len(frame), np.intp)
-    count = len(periods.labels) if periods else 1
-    feeds = tuple(
-        feed_of(each, frame[each.feature.name], codes, count, scored.outcome)
-        for each in scored.placement.variables
-    )
-    met = (rule.matches(frame, card.number_rule(rule.column)) for rule in rules)
-    hits = tuple(scored.outcome.tally(2 * codes.astype(np.intp) + each, 2 * count) for each in met)
-    return scored.profile(), per_group(codes, scored.profile) if periods else {}, feeds, hits
-
-
-def _period_tables(
-    changes: _Changes, by_period: Mapping[str, ApplicantSums], in_order: list[str], now: ApplicantSums
-) -> dict[str, Any]:
-    whole = now.risks.tally.summed()
-    figures = changes.figures(now, whole)
-    periods = [{"period": label, **changes.figures(each, whole)} for label, each in by_period.items()]
-    variables = [(label, *record) for label, each in by_period.items() for record in changes.variables(each)]
-    bins = [(label, *record) for label, each in by_period.items() for record in changes.bins(each)]
-    recent = [
-        {"period": in_order[-1], "periods": count}
-        | changes.figures(reduce(add, [by_period[label] for label in in_order[-count:]]), whole)
-        for count in _RECENT_PERIODS
-        if count < len(in_order)
-    ]
-    return figures | {
-        "latest": in_order[-1] if in_order else None,
-        "recent": pd.DataFrame(recent, columns=["period", "periods", *figures]),
-        "periods": pd.DataFrame(periods, columns=["period", *figures]),
-        "period_variables": pd.DataFrame(variables, columns=["period", *_VARIABLE_COLUMNS]),
-        "period_bins": pd.DataFrame(bins, columns=["period", *_BIN_COLUMNS]),
-    }
+def _by_period(
+    records_of: Callable[[ApplicantSums], Iterable[tuple[Any, ...]]],
+    columns: list[str],
+    profiles: dict[str, ApplicantSums],
+) -> pd.DataFrame:
+    records = [(period, *record) for period, profile in profiles.items() for record in records_of(profile)]
+    return pd.DataFrame(records, columns=["period", *columns])
 
 
 def monitor_sample(
     sample: Sample, period: str | None, thresholds: Thresholds, shared: Sharing | None = None
 ) -> Monitoring:
     """`shared` is what a review knows of the rows, whose unseen values it has announced too."""
-    sample = sample.with_everyone()
-    periods = None if period is None else periods_in(sample, period)
-    rules = [rule for rule in sample.card.rules if has_column(sample.table, rule.column)]
-    columns = dict.fromkeys([*([periods.name] if periods else []), *(rule.column for rule in rules)])
-    measure = partial(_measured, sample.card, rules, periods)
-    (now, by_code, feeds, hits), (unseen, _) = sample.total_and_oddities(measure, columns)
+    card, sample = sample.card, sample.with_everyone()
+    groups = None if period is None else periods_in(sample, period)
+    rules = [rule for rule in card.rules if sample.has(rule.column)]
+    columns = [*column_names(period), *(rule.column for rule in rules)]
+    by_code, oddities = sample.total_and_oddities(partial(_sums, card, rules, groups), columns)
     if shared is None:
-        Oddities(unseen, far_out={}).announce(sample.card, is_reported=True)
-    labels = {code: periods.labels[code] for code in sorted(by_code)} if periods else {}
-    dated = [label for code, label in labels.items() if periods and code != periods.binning.missing_index]
-    in_order = dated if periods and periods.has_order else []
-    baseline = Baseline(sample.card)
-    changes = _Changes(baseline)
-    spans = {"": list(labels) or [0]} | {label: [code] for code, label in labels.items()}
-    values, unlisted = feed_tables(baseline, feeds, spans)
-    shared = shared or known_alone(sample, now.scores)
+        oddities._replace(far_out={}).announce(card, is_reported=True)
+    labels = groups.labels if groups else []
+    sums = {"" if code == _ALL_PERIODS else labels[code]: by_code[code] for code in sorted(by_code)}
+    now = sums[""].profile
+    profiles = {label: each.profile for label, each in sums.items() if label}
+    dated = [label for label in labels[:-1] if label in profiles]
+    in_order = dated if groups and groups.has_order else []
+
+    baseline = Baseline(card)
+    changes = _Changes(baseline, now)
+    figures = changes.figures(now)
+    periods = [{"period": label, **changes.figures(profile)} for label, profile in profiles.items()]
+    recent = [
+        {"period": in_order[-1], "periods": count}
+        | changes.figures(reduce(add, [profiles[label] for label in in_order[-count:]]))
+        for count in _RECENT_PERIODS
+        if count < len(in_order)
+    ]
+    values, unlisted = feed_tables(baseline, {label: each.feeds for label, each in sums.items()})
     result = Monitoring(
-        card=sample.card,
+        card=card,
         baseline=baseline,
         period=period,
-        in_sample=shared.overlap != "none",
-        held_out=shared.held_out,
-        overlap=shared.overlap,
-        notes=sample_notes(sample, shared),
-        oversampled=sample.oversampled,
+        dated=tuple(dated),
+        latest=in_order[-1] if in_order else None,
         mean_score_development=baseline.mean_score,
         gini_development=baseline.gini,
         gini_expected=baseline.expected_gini,
         scores=changes.score_bands(now.scores),
         variables=pd.DataFrame(changes.variables(now), columns=_VARIABLE_COLUMNS),
         bins=pd.DataFrame(changes.bins(now), columns=_BIN_COLUMNS),
-        unseen=unseen_table(unseen),
         values=values,
         unlisted=unlisted,
-        rules=rule_table(rules, hits, spans),
-        dated=tuple(dated),
-        **_period_tables(changes, {label: by_code[code] for code, label in labels.items()}, in_order, now),
+        rules=rule_table(rules, {label: each.hits for label, each in sums.items()}),
+        periods=pd.DataFrame(periods, columns=["period", *figures]),
+        recent=pd.DataFrame(recent, columns=["period", "periods", *figures]),
+        period_variables=_by_period(changes.variables, _VARIABLE_COLUMNS, profiles),
+        period_bins=_by_period(changes.bins, _BIN_COLUMNS, profiles),
+        **figures,
         **calibration_line(now.risks, [SLOPE]),
+        **provenance(sample, shared or known_alone(sample, now.scores), oddities),
     )
     return result.judged_by(thresholds)
 

@@ -16,21 +16,20 @@ from scorecard.review.findings.records import Thresholds
 _COLUMNS = ["period", "rule", "rows", "share", "applicants", "effective_rows"]
 
 
-def rule_table(
-    rules: Sequence[Rule], hits: Sequence[Tally], spans: Mapping[str, Sequence[int]]
-) -> pd.DataFrame:
-    """`hits` have two classes a period: the rows that do not meet the rule, and those that do."""
+def rule_table(rules: Sequence[Rule], hits: Mapping[str, Sequence[Tally]]) -> pd.DataFrame:
+    """By period and rule, `hits` has the rows that do not meet the rule, then those that do."""
     records = []
-    for rule, tally in zip(rules, hits):
-        met = tally[1::2]
+    for position, rule in enumerate(rules):
+        tallies = {period: each[position] for period, each in hits.items()}
+        met = tallies[""][1]
         weight_of_hit = ratio(met.square_pairs.sum(), met.count.sum())
-        for label, periods in spans.items():
-            both = tally[np.add.outer(np.multiply(periods, 2), [0, 1]).ravel()]
-            total, own = both.count.sum(), met[list(periods)]
+        for period, tally in tallies.items():
+            total = tally.count.sum()
             # Kish's size, unless the few rows that meet the rule weigh more than the others.
-            effective = total / np.fmax(both.square_pairs.sum() / total, weight_of_hit)
-            rows, applicants = int(own.rows.sum()), int(both.rows.sum())
-            records.append((label, rule.name, rows, own.count.sum() / total, applicants, effective))
+            effective = total / np.fmax(tally.square_pairs.sum() / total, weight_of_hit)
+            records.append(
+                (period, rule.name, int(tally.rows[1]), tally.share[1], int(tally.rows.sum()), effective)
+            )
     return pd.DataFrame(records, columns=_COLUMNS)
 
 

@@ -18,7 +18,7 @@ from scorecard.logistic.loss import sigmoid
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.risks import NO_RISKS, Risks, ratio
 from scorecard.population.overlap import OVERLAP_WORDS, Overlap, Sharing, known_alone, sample_notes, sharing
-from scorecard.population.sample import Oddities, Sample, Scored, named_samples, per_group, unseen_table
+from scorecard.population.sample import Oddities, Sample, Scored, named_samples, per_group
 from scorecard.population.segments import Columns, Grouping, column_names, grouping
 from scorecard.review.grades import Grades, Grading, concentration
 from scorecard.text import interval, lines, shown
@@ -44,6 +44,18 @@ class Measured:
     def overlap_words(self) -> str:
         """The overlap as words that follow "these loans". Empty if there is none."""
         return OVERLAP_WORDS[self.overlap]
+
+
+def provenance(sample: Sample, shared: Sharing, oddities: Oddities) -> dict[str, Any]:
+    """The fields of `Measured` that count no outcomes."""
+    return {
+        "in_sample": shared.overlap != "none",
+        "held_out": shared.held_out,
+        "overlap": shared.overlap,
+        "notes": sample_notes(sample, shared),
+        "oversampled": sample.oversampled,
+        "unseen": oddities.unseen_table(),
+    }
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -105,7 +117,8 @@ class Validation(Measured):
         Per bin, or class of a slope: `variable, bin, kind, rows, count, bads, share, bad_rate` with its
         interval, `woe, position, probability`.
     segments : DataFrame
-        Per value of a `by` column: `column, segment, words`, observed, and `gini` with its interval.
+        Per value of a `by` column: `column, segment, words`, observed, and `gini` with its interval. A
+        segment of under five rows or customers has no figures.
     unseen : DataFrame
         Per value that fitting never saw: `variable, value, rows`.
 
@@ -284,11 +297,7 @@ def _validated(
     figures: dict[str, Any] = ranking.gini_interval(auc, error) | calibration.calibration_line(risks)
     figures |= {name: value for name, value in overall.items() if name not in ("count", "bads")}
     result = Validation(
-        in_sample=shared.overlap != "none",
-        held_out=shared.held_out,
-        overlap=shared.overlap,
-        notes=sample_notes(sample, shared),
-        oversampled=sample.oversampled,
+        **provenance(sample, shared, oddities),
         rows_without_target=sample.rows_without_target,
         rejected_rows=sample.rejected_rows,
         design_effect=effect,
@@ -307,7 +316,6 @@ def _validated(
         scores=_score_table(evidence.scores),
         bins=_bin_table(sample.card, evidence, effect),
         segments=_segment_table(groupings, evidence.by_segment, whole),
-        unseen=unseen_table(oddities.unseen),
         by_class=evidence.classes,
         **figures,
     )

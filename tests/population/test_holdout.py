@@ -46,6 +46,23 @@ def test_another_seed_splits_a_part_again():
     assert len(sc.hold_out(fitting, 0.25, seed=1)[1]) / len(fitting) == pytest.approx(0.25, abs=0.03)
 
 
+def test_a_part_splits_again_under_the_same_seed():
+    fitting, test = sc.hold_out(ROWS, 0.3)
+    for part in fitting, test, sc.hold_out(fitting, 0.3)[0]:
+        assert len(sc.hold_out(part, 0.3)[1]) / len(part) == pytest.approx(0.3, abs=0.04)
+
+
+def test_counts_are_split_as_repeated_rows_are():
+    cells = loans(20_000).value_counts(["home", "late", "bad"]).reset_index(name="n")
+    fitting, test = sc.hold_out(cells, 0.3, frequency="n")
+    assert pd.concat([fitting, test]).groupby(level=0)["n"].sum().equals(cells["n"])
+    assert (test["n"] / cells["n"])[cells["n"] > 300].between(0.2, 0.4).all()
+    card = sc.fit(fitting, "bad", frequency="n")
+    assert sc.validate(card, test).held_out
+    with pytest.warns(sc.ScorecardWarning, match="frequency='n'"):
+        sc.validate(card, sc.hold_out(cells, 0.3)[1])
+
+
 def test_copies_of_a_loan_stay_together():
     fitting, test = sc.hold_out(pd.concat([ROWS[:300]] * 12), 0.3)
     assert len(test) and not set(fitting.index) & set(test.index)
@@ -116,7 +133,9 @@ def test_a_test_part_knows_its_fitting_part():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [{}, {"customer": "age"}, {"by": "opened", "last": 2}])
+@pytest.mark.parametrize(
+    "options", [{}, {"customer": "age"}, {"frequency": "late"}, {"by": "opened", "last": 2}]
+)
 def test_dask_splits_as_memory_does(options):
     import dask.dataframe as dd
 

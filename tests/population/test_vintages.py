@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import scorecard as sc
-from scorecard.documents.charts.vintages import vintage_curves
 from scorecard.population.vintages import vintages
 from tests.support import shared_file
 
@@ -143,9 +142,9 @@ def test_the_page_and_its_charts():
     rows = ROWS.replace({"state": {"ok": "<b>ok</b>"}})
     html = sc.report(vintages(rows, **COLUMNS)).html
     assert f"flatten after {FOUND.window} months" in html and "<b>ok" not in html
-    oldest = vintage_curves(FOUND).lines[0]
+    oldest = sc.charts.vintage_curves(FOUND).axes[0].lines[0].get_ydata()
     opened, outcome = expected_outcomes(ROWS, 12)
-    assert oldest.y[12] == pytest.approx((outcome[opened < 6] == "bad").mean())
+    assert oldest[12] == pytest.approx((outcome[opened < 6] == "bad").mean())
 
 
 @pytest.mark.parametrize("months", [[1], [1, 2]])

@@ -106,3 +106,20 @@ def test_a_test_sample_that_shares_customers_is_a_finding(by_customer, past, lat
     dossier = sc.Dossier.of(by_customer, copied(past, 1), copied(later, 1, first))
     assert [each.severity for each in dossier.findings if each.check == "shared_customers"] == expected
     assert (dossier.headline_name == "cross-validation") == (expected == ["high"])
+
+
+@pytest.mark.filterwarnings("ignore::scorecard.UnseenWarning")
+def test_one_customer_s_value_is_named_nowhere(by_customer, later):
+    rows = copied(later, np.where(later.index == 0, 6, 1))
+    rows["home"] = rows["home"].mask(rows["customer"] == 0, "houseboat")
+    segments = sc.validate(by_customer, rows, by="home").segments
+    drift = sc.monitor(by_customer, rows, "home")
+    for table in segments, sc.fairness(by_customer, rows, "home").table, drift.unlisted, drift.periods:
+        assert "houseboat" not in table.to_csv()
+    for table in segments, drift.periods:
+        assert table.loc[table["rows"] == 6, "bad_rate"].isna().tolist() == [True]
+
+
+def test_a_test_sample_without_its_customers_is_said_to_be_unchecked(by_customer, past, later):
+    found = sc.findings(by_customer, copied(past, 1), later)
+    assert any(each.check == "shared_customers" and "unchecked" in each.message for each in found)

@@ -50,6 +50,12 @@ def test_wrong_sign(past, later):
     assert ("wrong_sign", "echo") in raised(card, rows, rows[1:])
 
 
+@pytest.mark.parametrize(("points", "expected"), [(30, ["high"]), (0, []), (-30, [])])
+def test_set_points_that_the_loans_contradict(past, points, expected):
+    card = sc.fit(past, "bad", model="bins", bins={"late": [2]}, points={"late": {"2": points}})
+    assert [each.severity for each in card_findings(card) if "points set" in each.message] == expected
+
+
 def test_a_kept_variable_with_one_bin_is_said_to_do_nothing(past):
     card = sc.fit(past, "bad", keep=["noise"], bins={"noise": []})
     assert [each.check for each in card_findings(card) if each.variable == "noise"][-1:] == ["one_bin"]

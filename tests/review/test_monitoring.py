@@ -146,6 +146,8 @@ def test_a_new_value_is_found_in_an_other_bin(past, year):
     result = sc.monitor(card, rows, "month")
     assert [(each.check, each.period) for each in result.findings] == [("unseen", "2025-12")]
     assert "boat" in result.findings[0].message and "site" not in repr(result)
+    december = rows.loc[rows["month"] == "2025-12", "home"]
+    assert f"{december.str.match('boat|site').mean():.1%} of rows" in result.findings[0].message
 
 
 @pytest.mark.slow
@@ -247,6 +249,20 @@ def test_a_fall_that_few_bads_cannot_confirm_is_no_all_clear(card, year):
     rows = rows.assign(bad=rows["bad"].mask(rows.index.isin(ranked), rows.index.isin(ranked[2::7])))
     result = sc.monitor(card, rows, "month")
     assert not result.findings and "in the latest period, 2025-12, where about" in result.conclusion.headline
+
+
+@pytest.mark.slow
+def test_a_fall_in_gini_is_as_serious_in_monitoring_as_in_the_review(card, past):
+    verdicts = set()
+    for shuffled in range(0, 330, 30):
+        rows = loans(900, 7).assign(month=lambda rows: rows.index % 3)
+        rows.loc[:shuffled, "bad"] = rows.loc[:shuffled, "bad"].to_numpy()[::-1]
+        reviewed = [each.severity for each in sc.findings(card, past, rows) if each.check == "overfitting"]
+        for period in None, "month":
+            found = sc.monitor(card, rows, period).findings
+            assert [each.severity for each in found if each.check == "ranking"][:1] == reviewed
+        verdicts.add(tuple(reviewed))
+    assert verdicts == {(), ("medium",), ("high",)}
 
 
 def test_new_values_are_reported_by_a_card_that_refuses_to_score_them(past, later):

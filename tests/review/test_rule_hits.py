@@ -90,12 +90,13 @@ def test_dask_and_the_page_tell_the_same(ruled, book, tmp_path):
 @pytest.mark.parametrize("weight_of_hit", [1, 10])
 def test_false_alarms_keep_to_the_level(periods, rows, share, weight_of_hit):
     rng, alarms = np.random.default_rng(0), 0
-    spans = {str(period): [period] for period in range(periods)}
     for _ in range(200):
         met = rng.random(periods * rows) < share
         codes, weight = 2 * np.repeat(range(periods), rows) + met, np.where(met, weight_of_hit, 1)
         sums = [np.bincount(codes, weight**power, 2 * periods) for power in range(3)]
-        table = rule_table([JOBLESS], [Tally(np.stack([sums, np.zeros_like(sums)], axis=1))], spans)
+        tally = Tally(np.stack([sums, np.zeros_like(sums)], axis=1))
+        hits = {str(period): [tally[2 * period : 2 * period + 2]] for period in range(periods)}
+        table = rule_table([JOBLESS], {"": [tally.grouped(np.arange(2 * periods) % 2, 2)]} | hits)[1:]
         alarms += bool(list(odd_periods(table, sc.Thresholds())))
     assert alarms <= 4
 

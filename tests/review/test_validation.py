@@ -290,3 +290,21 @@ def test_only_a_hold_out_from_the_cards_own_sample_is_weighted_back():
     assert sc.validate(card, test.sort_values("age").head(500)).oversampled
     assert not sc.validate(card, sc.hold_out(other, "month", last=2)[1]).oversampled
     assert not sc.validate(card, test.reindex(other.index).fillna(other)).oversampled
+
+
+def test_a_segment_of_a_few_loans_shows_no_outcome(card, later):
+    table = sc.validate(card, later.assign(team=np.where(later.index < 2, "few", "many")), by="team").segments
+    assert list(table["rows"]) == [len(later) - 2, 2]
+    assert table.loc[1, ["bad_rows", "bads", "bad_rate", "probability"]].isna().all()
+
+
+@pytest.mark.slow
+def test_uneven_weights_do_not_make_a_right_card_look_miscalibrated(past):
+    card, rows = sc.fit(past.assign(w=1.0), "bad", weights="w"), loans(800, 3)
+    probability, rng = card.probability(rows), np.random.default_rng(0)
+
+    def p_value():
+        drawn = rows.assign(bad=(rng.random(len(rows)) < probability) * 1, w=rng.lognormal(size=len(rows)))
+        return sc.validate(card, drawn).p_hosmer_lemeshow
+
+    assert sum(p_value() < 0.01 for _ in range(200)) <= 4

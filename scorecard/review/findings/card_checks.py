@@ -6,8 +6,9 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
-from scorecard.binning.woe import information_value, is_smoothed
+from scorecard.binning.woe import information_value, is_smoothed, woe_variance
 from scorecard.blocks.arrays import Flags
 from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
@@ -242,6 +243,24 @@ def _offset_gaps(card: Card, limits: Thresholds) -> Iterator[Finding]:
             yield Finding("medium", "offset_gap", feature.name, message, action, "variables")
 
 
+def _contradicted_points(card: Card, feature: Feature, limits: Thresholds) -> Iterator[Finding]:
+    """Points set by judgement on the other side of the average than the bin's loans clearly are."""
+    tally = feature.counts.tally
+    for index in feature.fixed:
+        shift, woe = feature.log_odds[index], feature.woe[index]
+        is_clear = ndtr(-abs(woe) / math.sqrt(woe_variance(tally)[index])) < limits.significance
+        if shift * woe < 0 and abs(shift) >= limits.reversal and is_clear:
+            message = (
+                f"The points set for {quoted_bins(card, feature.name, [feature.binning.labels[index]])} of "
+                f"{card.label(feature.name)} treat it as {'safer' if shift < 0 else 'riskier'} than average, "
+                f"but {percent(tally.bad_rate[index])} of its {counted(tally.rows[index], 'loan')} went bad, "
+                f"against {percent(tally.summed().bad_rate[0])} overall."
+            )
+            severity: Severity = "high" if shift < 0 else "medium"
+            action = "Check their sign: more points mean less risk."
+            yield Finding(severity, "wrong_sign", feature.name, message, action, "variables")
+
+
 def _found(card: Card, limits: Thresholds) -> Iterator[Finding]:
     if not card.estimates.converged:
         message = "The fit did not converge, so the points are not the best ones and have no intervals."
@@ -260,6 +279,7 @@ def _found(card: Card, limits: Thresholds) -> Iterator[Finding]:
     for feature, span in card.term_spans():
         yield from _of_meaning(card, feature.name)
         yield from _of_terms(card, feature, span, limits)
+        yield from _contradicted_points(card, feature, limits)
         yield from _thin_bins(card, feature, limits)
     yield from _offset_gaps(card, limits)
 

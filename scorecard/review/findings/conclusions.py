@@ -37,6 +37,9 @@ def review_conclusion(dossier: "Dossier") -> Conclusion:
             f"{tested}, the card ranks a bad loan as riskier than a good one "
             f"{percent(dossier.headline.auc, 0)} of the time; a coin toss gets 50%."
         )
+    if drift := dossier.drift.get(dossier.headline_name):
+        is_told = any(finding.check == "overfitting" for finding in dossier.findings)
+        detail += [] if is_told else _unconfirmed_fall(drift)
     if dossier.incumbent:
         detail.append(str(dossier.incumbent.conclusion))
     return Conclusion(dossier.findings.severity, _review_headline(dossier.findings), tuple(detail))

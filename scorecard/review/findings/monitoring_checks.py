@@ -1,7 +1,7 @@
 """Findings on later applicants. Each check shares its significance level among its periods and variables."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from scorecard.card.card import Card
 from scorecard.card.ranges import fitted_words
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.logistic.inference import Z_95
+from scorecard.metrics.ranking import Difference
 from scorecard.population.sample import oversampling_advice
 from scorecard.review.findings.marks import DRIFT_SEVERITY, relative_miss
 from scorecard.review.findings.records import Finding, Findings, Severity, Thresholds
@@ -26,8 +27,10 @@ if TYPE_CHECKING:
 _VALUES_NAMED = 3
 _OUTSIDE_BY_CHANCE = 2
 """A fresh sample as large as the fitted one has on average a row beyond each end of the fitted range."""
-_OFF_SCALE_IN_FITTING = 0.02
+_OFF_SCALE_IN_FITTING = 0.05
 """At most this share of the fitted values is off scale."""
+_LEEWAY_OF_ALL_ROWS = 2.5
+"""Times the usual significance, this is one end of a 95% interval."""
 _IF_RISKIER = "The card understates risk. If future applicants will be like these, recalibrate it."
 _IF_SAFER = (
     "First check that these loans have had as long to go bad as the fitting sample: recent loans look safer "
@@ -63,14 +66,21 @@ def weak_card_finding(severity: Severity, where: str, result: Any, section: str)
     return Finding(severity, "weak_card", "", message, action, section)
 
 
-def slope_findings(
-    where: str, result: Any, usual: float, own_error: float, limits: Thresholds
-) -> Iterator[Finding]:
-    """`result` has a calibration slope with its interval. Any slope between 1 and the `usual` one is in line.
+def fall_severity(
+    fall: float, error: float, limits: Thresholds, is_of_all_rows: bool = False
+) -> Severity | None:
+    """The one rule for a fall in Gini. A whole sample's is to be discussed before it is beyond doubt."""
+    p_value = ndtr(-fall / error) if error else math.nan
+    if fall >= 2 * limits.gini_fall and p_value < limits.significance:
+        return "high"
+    leeway = _LEEWAY_OF_ALL_ROWS if is_of_all_rows else 1
+    return "medium" if fall >= limits.gini_fall and p_value < leeway * limits.significance else None
 
-    `own_error` is that of the card's own slope.
-    """
+
+def slope_findings(where: str, result: Any, fitted: Difference, limits: Thresholds) -> Iterator[Finding]:
+    """`result` has a calibration slope with its interval. Any between 1 and the `fitted` one is in line."""
     slope = result.calibration_slope
+    usual, own_error = fitted
     error = math.hypot((result.calibration_slope_high - slope) / Z_95, own_error)
     off = abs(slope - np.clip(slope, min(usual, 1), max(usual, 1)))
     if off >= limits.slope_error and 2 * ndtr(-off / error) < limits.significance:
@@ -158,9 +168,10 @@ class MonitoringChecks:
             share += sum(entry.share for entry in unlisted)
         if share and share >= self._limits.unseen_share and self._is_real(cell, share, 0):
             named = joined([quoted(entry.value) for entry in unlisted[:_VALUES_NAMED]])
+            how_often = "seldom or never" if has_other else "never"
             fact = (
-                f"{percent(share)} of rows hold values of {self.result.card.label(cell.variable)} that "
-                f"fitting {'seldom or never' if has_other else 'never'} saw"
+                f"{percent(cell.new_share + cell.other_share)} of rows hold values of "
+                f"{self.result.card.label(cell.variable)} that fitting {how_often} saw"
             )
             if named:
                 fact += f", such as {named}"
@@ -224,43 +235,24 @@ class MonitoringChecks:
                 severity: Severity = "high" if high >= 2 * limits.rule_factor * low else "medium"
                 yield Finding(severity, "rule", rule.column, message, action, "rules", period=last)
 
-    def _outcome_cells(self) -> list[Any]:
-        """All the rows, each period, and the latest few periods together, each with the words for `where`."""
-        result = self.result
-        cells = [
-            table.assign(where=list(map(self._where, table["period"])))
-            for table in (result.overall, result.periods)
-        ]
-        together = [f"In the latest {count} periods together" for count in result.recent["periods"]]
-        return _records(*cells, result.recent.assign(where=together))
-
-    def _covered(self, cell: Any) -> set[str]:
-        """The periods that a cell of `_outcome_cells` stands for. All the rows together name none."""
-        periods = list(self.result.periods["period"])
-        last = periods.index(cell.period) + 1 if cell.period else 0
-        return set(periods[last - getattr(cell, "periods", 1) : last])
-
-    def _unless_told(self, found: list[tuple[Any, Finding]]) -> Iterator[Finding]:
-        """Periods together are news only if none of them, and no shorter run, is a finding by itself."""
-        told: set[str] = set()
-        for cell, finding in found:
-            covered = self._covered(cell)
-            if not covered & told:
-                told |= covered
-                yield finding._replace(period=cell.period)
-
-    def _gini_error(self, cell: Any) -> float:
-        """With few bads DeLong's own error is often too small, so the development's is scaled to them too."""
-        baseline = self.result.baseline
-        goods = cell.rows - cell.rows_without_target - cell.bad_rows
-        scaled = baseline.gini_error * math.sqrt((1 / cell.bad_rows + 1 / goods) / baseline.noise)
-        return float(max(scaled, (cell.gini_high - cell.gini) / Z_95))
-
     @cached_property
-    def _period_ginis(self) -> dict[str, tuple[float, float]]:
-        """Each measured period's Gini and its precision."""
-        cells = _records(self.result.periods.dropna(subset="gini_high"))
-        return {cell.period: (cell.gini, error**-2) for cell in cells if (error := self._gini_error(cell))}
+    def _outcome_cells(self) -> list[Any]:
+        """All the rows, each period, and the latest few together.
+
+        Each has the words for `where`, the periods that it `covers` by name, and its Gini's `error`.
+        """
+        result = self.result
+        periods, counts = result.periods["period"], result.recent["periods"]
+        tables = [result.overall, result.periods, result.recent]
+        cells = pd.concat(table for table in tables if len(table))
+        together = [f"In the latest {count} periods together" for count in counts]
+        cells["where"] = [self.whole, *map(self._where, periods), *together]
+        cells["covers"] = [(), *zip(periods), *(result.dated[-count:] for count in counts)]
+        goods = cells["rows"] - cells["rows_without_target"] - cells["bad_rows"]
+        errors = map(
+            result.baseline.gini_error_among, goods, cells["bad_rows"], cells["gini_high"] - cells["gini"]
+        )
+        return _records(cells.assign(error=list(errors)))
 
     def _yardsticks(self, cell: Any) -> Iterator[tuple[float, float, str]]:
         """The Ginis that a cell may have fallen from, each with its error and its words.
@@ -270,72 +262,71 @@ class MonitoringChecks:
         """
         baseline, limits = self.result.baseline, self._limits
         expected = baseline.expected_gini
-        error = math.hypot(baseline.gini_error, baseline.optimism)
-        yield expected, error, f"{gini(expected)} was to be expected from the fitting sample"
+        yield (
+            expected,
+            baseline.expected_gini_error,
+            f"{gini(expected)} was to be expected from the fitting sample",
+        )
         if cell.period and cell.gini <= max(expected - limits.gini_fall, limits.useless_gini):
-            covered = self._covered(cell)
-            if others := [each for period, each in self._period_ginis.items() if period not in covered]:
+            others = [
+                (other.gini, other.error**-2)
+                for other in self._outcome_cells
+                if len(other.covers) == 1 and other.period not in cell.covers and other.gini_high > other.gini
+            ]
+            if others:
                 ginis, precisions = zip(*others)
                 usual = float(np.average(ginis, weights=precisions))
                 yield usual, sum(precisions) ** -0.5, f"the other periods have {gini(usual)}"
 
-    def _is_beyond_chance(self, gap: float, error: float, tests: int) -> bool:
-        return bool(error and ndtr(-gap / error) * tests < self._limits.significance)
-
-    def _fall(self, cell: Any, tests: int) -> Finding | None:
+    def _fall(self, cell: Any) -> Finding | None:
+        """All the rows together are judged as a review judges its test sample."""
+        limits = self._limits.shared_by(len(self._outcome_cells)) if cell.period else self._limits
         for usual, error, words in self._yardsticks(cell):
-            fall = usual - cell.gini
-            noise = math.hypot(error, self._gini_error(cell))
-            if fall >= self._limits.gini_fall and self._is_beyond_chance(fall, noise, tests):
+            if severity := fall_severity(
+                usual - cell.gini, math.hypot(error, cell.error), limits, not cell.period
+            ):
                 message = f"{cell.where}, Gini is {gini(cell.gini)}, where {words}."
                 action = (
                     "Check the outcomes and the data feed, and whether a cut-off now hides the worst "
                     "applicants’ outcomes. If not, rebuild the card."
                 )
-                severity: Severity = "high" if fall >= 2 * self._limits.gini_fall else "medium"
                 return Finding(severity, "ranking", "", message, action, "ranking")
         return None
 
+    def _missed_level(self, cell: Any) -> Finding | None:
+        if not cell.departure:
+            return None
+        return level_finding(cell.where, cell, self.result.card, self.result.oversampled, self._limits)
+
+    def _in_each_cell(self, check: Callable[[Any], Finding | None]) -> Iterator[Finding]:
+        """Periods together are news only if none of them, and no shorter run, is a finding by itself."""
+        told: set[str] = set()
+        for cell in self._outcome_cells:
+            if told.isdisjoint(cell.covers) and (finding := check(cell)):
+                told.update(cell.covers)
+                yield finding._replace(period=cell.period)
+
     def ranking(self) -> Iterator[Finding]:
         """A fall is a change. A card that barely ranks is a fault even if it never did better."""
-        tested = self._outcome_cells()
-        cells = [cell for cell in tested if not math.isnan(cell.gini)]
-        yield from self._unless_told(
-            [(cell, fall) for cell in cells if (fall := self._fall(cell, len(tested)))]
-        )
-        for overall in cells[:1]:
-            if self._is_beyond_chance(self._limits.useless_gini - overall.gini, self._gini_error(overall), 1):
-                yield weak_card_finding("high", self.whole, overall, "ranking")
+        yield from self._in_each_cell(self._fall)
+        overall, limits = self._outcome_cells[0], self._limits
+        if overall.error and ndtr((overall.gini - limits.useless_gini) / overall.error) < limits.significance:
+            yield weak_card_finding("high", self.whole, overall, "ranking")
 
     def calibration(self) -> Iterator[Finding]:
-        result, limits = self.result, self._limits
-        missed = [
-            (cell, level_finding(cell.where, cell, result.card, result.oversampled, limits))
-            for cell in self._outcome_cells()
-            if cell.departure
-        ]
-        yield from self._unless_told(missed)
-        if result.has_outcomes:
-            baseline = result.baseline
+        yield from self._in_each_cell(self._missed_level)
+        if self.result.has_outcomes:
             yield from slope_findings(
-                self.whole, result, baseline.slope, baseline.slope_error, limits.shared_by(2)
+                self.whole, self.result, self.result.baseline.slope, self._limits.shared_by(2)
             )
-
-
-def _is_told_by(dated: Finding, finding: Finding) -> bool:
-    """Whether a finding on a period, at least as severe, already tells one on all the rows."""
-    is_alike = (dated.check, dated.variable, dated.action) == (
-        finding.check,
-        finding.variable,
-        finding.action,
-    )
-    return bool(dated.period) and is_alike and dated.rank <= finding.rank
 
 
 def monitoring_findings(result: "Monitoring") -> Findings:
     checks = MonitoringChecks(result, "Over all periods" if result.period else "In these rows")
     every = [*checks.rules(), *checks.ranking(), *checks.values(), *checks.drift(), *checks.calibration()]
-    found = [each for each in every if each.period or not any(_is_told_by(other, each) for other in every)]
+    # A finding on all the rows adds nothing to a like one on a period that is at least as severe.
+    dated = {each.subject: each.rank for each in Findings.ranked(every)[::-1] if each.period}
+    found = [each for each in every if each.period or each.rank < dated.get(each.subject, math.inf)]
     recency = {period: position for position, period in enumerate(result.periods["period"])}
     latest = recency.get(result.latest, 0)
     found.sort(key=lambda finding: abs(latest - recency.get(finding.period, latest)))

@@ -145,6 +145,11 @@ class Finding(NamedTuple):
         """0 for the most severe."""
         return get_args(Severity).index(self.severity)
 
+    @property
+    def subject(self) -> tuple[str, str, str]:
+        """What the findings on one fault in different periods have in common."""
+        return self.check, self.variable, self.action
+
 
 class Conclusion(NamedTuple):
     """What a page says first, made from its findings.
@@ -209,8 +214,7 @@ class Findings(tuple[Finding, ...]):
         """With a finding that recurs over periods given once: at its worst and latest, naming the others."""
         groups: dict[object, list[Finding]] = {}
         for each in self:
-            key = (each.check, each.variable, each.action) if each.period else each
-            groups.setdefault(key, []).append(each)
+            groups.setdefault(each.subject if each.period else each, []).append(each)
         return Findings(map(_with_other_periods, groups.values()))
 
     def __repr__(self) -> str:

@@ -66,6 +66,9 @@ def _shared(dossier: "Dossier") -> Iterator[Finding]:
                 severity = "high"
                 message += f" That flatters the card.{instead}"
             yield Finding(severity, "shared_customers", "", message, _BY_CUSTOMER, "population", name)
+        elif shared.held_out and shared.evidence:
+            action = "Give that column in both tables."
+            yield Finding("medium", "shared_customers", "", shared.note, action, "population", name)
         elif result.in_sample:
             extent = f" ({part})" if shared.overlap == "some" else ""
             message = (

@@ -22,6 +22,7 @@ from scorecard.review.findings.card_checks import mean_gap
 from scorecard.review.findings.marks import bad_rate_marks
 from scorecard.review.findings.monitoring_checks import (
     MonitoringChecks,
+    fall_severity,
     level_finding,
     slope_findings,
     weak_card_finding,
@@ -165,26 +166,42 @@ class SampleChecks:
             causes.append("The bad rate gives no sign of immature loans.")
         return " ".join(causes)
 
+    def _fall_severity(self) -> Severity | None:
+        """The gap to the fitted Gini is the card's optimism, and a fall below what that leaves to expect.
+
+        The fall is judged as `monitor` judges it. In cross-validation the whole gap is optimism.
+        """
+        result, baseline, limits = self.result, self.baseline, self.limits
+        gap, own_error = baseline.gini - result.gini, 2 * result.auc_std_error
+        if self._is_folded:
+            return fall_severity(gap, own_error, limits)
+        goods = result.rows - result.bad_rows
+        test_error = baseline.gini_error_among(goods, result.bad_rows, Z_95 * own_error)
+        fall = baseline.expected_gini - result.gini
+        error = math.hypot(baseline.expected_gini_error, test_error)
+        of_fall = fall_severity(fall, error, limits, is_of_all_rows=True)
+        of_gap = fall_severity(gap, math.hypot(baseline.gini_error, own_error), limits)
+        if of_gap and baseline.optimism >= 2 * limits.gini_fall:
+            return of_gap
+        return of_fall or ("medium" if of_gap and baseline.optimism >= limits.gini_fall else None)
+
     def _overfitting(self, drift: Monitoring | None) -> Iterator[Finding]:
-        result, fitted = self.result, self.baseline.gini
-        fall = fitted - result.gini
-        error = math.hypot(0 if self._is_folded else self.baseline.gini_error, 2 * result.auc_std_error)
-        if fall >= self.limits.gini_fall and error and ndtr(-fall / error) < self.limits.significance:
-            fact = (
-                f"Gini is {gini(result.gini)} ({between(result.gini_low, result.gini_high, gini)}, on "
-                f"{counted(result.bad_rows, 'bad loan')}), against {gini(fitted)} on the fitting sample"
+        result = self.result
+        if severity := self._fall_severity():
+            bounds = between(result.gini_low, result.gini_high, gini)
+            causes = "" if self._is_folded else self._causes(drift)
+            message = (
+                f"{self._where}, Gini is {gini(result.gini)} ({bounds}, on "
+                f"{counted(result.bad_rows, 'bad loan')}), against {gini(self.baseline.gini)} on the fitting "
+                f"sample. {causes}"
             )
-            severity: Severity = "high" if fall >= 2 * self.limits.gini_fall else "medium"
             action = "Expect the lower figure. Fewer variables or larger bins would flatter less."
-            found = self._finding(severity, "overfitting", "", fact, action, "validation")
-            if not self._is_folded:
-                found = found._replace(message=f"{found.message} {self._causes(drift)}")
-            yield found
+            yield Finding(severity, "overfitting", "", message.strip(), action, "validation")
 
     def _miscalibration(self) -> Iterator[Finding]:
         result, baseline = self.result, self.baseline
         fitted_rows = math.inf if self._is_folded else baseline.loans
-        found = list(slope_findings(self._where, result, baseline.slope, 0, self.limits))
+        found = list(slope_findings(self._where, result, baseline.slope._replace(error=0), self.limits))
         if any(bad_rate_marks(result.overall, self.limits, fitted_rows)):
             found.insert(0, self._level(fitted_rows))
         yield from found or self._uneven_calibration()
