@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from scorecard.documents.elements import Column, Element, Heading, Items, Paragraph, Span, Table, Text, bare
+from scorecard.documents.elements import Element, Heading, Items, Paragraph, Span, Text, bare
+from scorecard.documents.tables import Column, Table
 
 _LINK_STARTS = ("https://", "http://", "mailto:", "#")
 

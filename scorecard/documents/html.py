@@ -2,10 +2,10 @@
 
 import inspect
 import re
-from functools import cache
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -13,15 +13,18 @@ import pandas as pd
 from markupsafe import Markup
 
 from scorecard import text
-from scorecard.documents import charts, elements, scales
-from scorecard.documents.elements import Document, Line
+from scorecard.documents import charts
+from scorecard.documents.elements import Document, Element, Live, bare, spans
 from scorecard.documents.house import PALETTE, TEMPLATES
-from scorecard.documents.scales import Extent
+from scorecard.documents.plots import Line
+from scorecard.documents.scales import Extent, short_name
+from scorecard.documents.tables import Column, Mark, Table
 from scorecard.errors import OptionError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_COMPACT_JSON = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
 _SECTION_FILE = re.compile(r"(\w+/(?!glossary)[\w-]+|glossary)\.html")
 
 
@@ -32,7 +35,7 @@ def _section_template(name: str) -> str | None:
 
 def _places(extent: Extent, values: Any, downwards: bool = False) -> list[float]:
     """In percent of a plot's frame."""
-    share = extent.at(np.atleast_1d(np.asarray(values, float)))
+    share = extent.at(np.atleast_1d(values))
     return list(np.round(100 * (1 - share if downwards else share), 2).tolist())
 
 
@@ -47,7 +50,27 @@ def _path(line: Line, across: Extent, up: Extent) -> str:
     return "".join(steps)
 
 
-def _phone_layout(table: elements.Table) -> tuple[str, int]:
+class _Track(NamedTuple):
+    """A ladder's column: its scale, each row's marks from 0 to 1, and the length of its longest figure."""
+
+    extent: Extent
+    rows: list[list[Mark]]
+    letters: int
+
+
+def _track(column: Column) -> _Track | None:
+    if column.marks is None:
+        return None
+    track = _Track(
+        column.extent(), [[] for _ in column.cells], max(map(len, map(bare, column.cells)), default=0)
+    )
+    for mark in column.marks:
+        left, right = track.extent.at([mark.left, mark.right])
+        track.rows[mark.row].append(mark._replace(left=left, right=right))
+    return track
+
+
+def _phone_layout(table: Table) -> tuple[str, int]:
     """The table's classes on a narrow screen, and how many figures then stand side by side.
 
     A stacked table gives each row's name a line of its own. A labelled one heads each cell, not each column.
@@ -55,7 +78,7 @@ def _phone_layout(table: elements.Table) -> tuple[str, int]:
     """
     others = table.columns[1:]
     figures = sum(not column.words for column in others)
-    marked = sum(bool(column.marks) for column in others)
+    marked = sum(column.marks is not None for column in others)
     if table.style != "plain" or len(others) <= (3 if figures == len(others) and not marked else 1):
         return "", figures
     if marked == 1 and figures <= 3:
@@ -65,12 +88,7 @@ def _phone_layout(table: elements.Table) -> tuple[str, int]:
     return "stacked labelled", figures if 0 < figures <= 4 else 3
 
 
-@cache
-def _built_in() -> jinja2.Environment:
-    return _environment([])
-
-
-def _environment(own: list[Path]) -> jinja2.Environment:
+def _environment(*own: Path) -> jinja2.Environment:
     originals = jinja2.ChoiceLoader(
         [jinja2.FileSystemLoader(TEMPLATES), jinja2.FunctionLoader(_section_template)]
     )
@@ -84,20 +102,15 @@ def _environment(own: list[Path]) -> jinja2.Environment:
         extensions=["jinja2.ext.do"],
     )
     jinja.filters |= inspect.getmembers(text, inspect.isfunction)
-    jinja.filters |= {"spans": elements.spans, "bare": elements.bare, "known": pd.notna}
-    jinja.filters |= {"places": _places, "path": _path, "phone_layout": _phone_layout}
+    jinja.filters |= {"spans": spans, "bare": bare, "known": pd.notna, "short_name": short_name}
+    jinja.filters |= {"places": _places, "path": _path, "track": _track, "phone_layout": _phone_layout}
     jinja.filters["kind"] = lambda element: type(element).__name__
-    jinja.globals |= {
-        "charts": charts,
-        "scales": scales,
-        "source": lambda name: Markup(loader.get_source(jinja, name)[0]),
-    }
-    jinja.policies["json.dumps_kwargs"] = {
-        "ensure_ascii": False,
-        "separators": (",", ":"),
-        "allow_nan": False,
-    }
+    jinja.globals |= {"charts": charts, "source": lambda name: Markup(loader.get_source(jinja, name)[0])}
+    jinja.policies["json.dumps_kwargs"] = _COMPACT_JSON
     return jinja
+
+
+_BUILT_IN = _environment()
 
 
 def _in_house_colours(svg: str) -> str:
@@ -109,19 +122,19 @@ def _in_house_colours(svg: str) -> str:
 
 def to_html(document: Document, house: Path | None, variables: dict[str, Any]) -> str:
     """`house` is a folder of templates that come before the built-in ones."""
-    jinja = _environment([house]) if house else _built_in()
+    jinja = _environment(house) if house else _BUILT_IN
     sections = {section.key: section for section in document.sections}
     numbers = count(1)
 
     def svg(figure: "Figure") -> Markup:
-        from scorecard.documents.drawing.figures import inline_svg
+        from scorecard.documents.drawing import inline_svg
 
         return Markup(_in_house_colours(inline_svg(figure, f"chart{next(numbers)}")))
 
-    def live(part: elements.Live) -> Markup:
+    def live(part: Live) -> Markup:
         return Markup(jinja.get_template(part.template).render(context))
 
-    def lay_out(parts: list[elements.Element]) -> Markup:
+    def lay_out(parts: Sequence[Element]) -> Markup:
         macros: Any = jinja.get_template("elements.html").module
         return Markup(macros.lay_out(parts, live))
 
@@ -130,13 +143,13 @@ def to_html(document: Document, house: Path | None, variables: dict[str, Any]) -
         "kind": document.kind,
         "title": document.title,
         "sections": {key: section.heading for key, section in sections.items()},
-        "section": lambda key: lay_out(list(sections[key].elements) if key in sections else []),
+        "section": lambda key: lay_out(sections[key].elements if key in sections else []),
         "lay_out": lay_out,
         "svg": svg,
     }
     for section in document.sections:
         for part in section.elements:
-            if isinstance(part, elements.Live):
+            if isinstance(part, Live):
                 context |= part.variables
     try:
         return jinja.get_template(f"{document.kind}.html").render(context)

@@ -1,25 +1,27 @@
 """The pages: model review, monitoring, champion against challenger, vintages and one applicant."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
 from scorecard.decisions.applicant import applicant
 from scorecard.decisions.cutoffs import GAIN, LOSS
 from scorecard.documents.elements import Document, Element, Section
-from scorecard.documents.explanation import applicant_sections
 from scorecard.documents.house import House
 from scorecard.documents.html import to_html
 from scorecard.documents.sections.comparison import comparison_sections, judging_card
+from scorecard.documents.sections.explanation import applicant_sections
 from scorecard.documents.sections.monitoring import monitoring_sections
 from scorecard.documents.sections.record import PROMPTS, fingerprints
 from scorecard.documents.sections.review import APPENDIX, BODY, review_sections
 from scorecard.documents.sections.verdicts import About
-from scorecard.documents.vintages import vintage_sections
+from scorecard.documents.sections.vintages import vintage_sections
 from scorecard.errors import OptionError, listed, require_choice
 from scorecard.files.atomic import PathLike, write_office
 from scorecard.files.overwriting import PAGE_FILE, sealed

@@ -12,10 +12,10 @@ import pytest
 from matplotlib.figure import Figure
 
 import scorecard as sc
-from scorecard.documents.charts import drift, outcomes
-from scorecard.documents.drawing.figures import inline_svg
-from scorecard.documents.elements import Axis, Line, Plot
-from scorecard.documents.scales import plot_extents, shortened
+from scorecard.documents.drawing import inline_svg
+from scorecard.documents.plots import Axis, Line, Plot
+from scorecard.documents.scales import shortened
+from scorecard.documents.sections import explanation, fairness, monitoring
 
 pytestmark = pytest.mark.filterwarnings("ignore::scorecard.errors.FitWarning")
 SVG = "{http://www.w3.org/2000/svg}"
@@ -156,7 +156,7 @@ def test_every_chart_of_a_result_saves_as_a_picture_and_describes_itself(card, p
 
 def test_the_waterfall_adds_up_to_the_score_when_small_effects_share_a_row(card, past):
     row = past.iloc[3]
-    names, *_, points = outcomes.waterfall(sc.applicant(card, row), most=2).columns
+    names, *_, points = explanation.waterfall(sc.applicant(card, row), most=2).columns
     *parts, total = (int(text.replace("−", "-")) for text in points.cells)
     assert f"{len(card.names) - 2} more" in names.cells
     assert sum(parts) == total == card.score_one(row)
@@ -164,7 +164,7 @@ def test_the_waterfall_adds_up_to_the_score_when_small_effects_share_a_row(card,
 
 def test_a_small_group_is_never_drawn(card, later):
     rows = later.assign(group=np.where(later.index < 12, "few", np.where(later.index % 2, "odd", "even")))
-    assert set(outcomes.approval_ratios(sc.fairness(card, rows, "group")).columns[0].cells) == {
+    assert set(fairness.approval_ratios(sc.fairness(card, rows, "group")).columns[0].cells) == {
         "group: odd",
         "group: even",
     }
@@ -174,7 +174,7 @@ def test_an_axis_holds_its_values_and_has_a_few_round_ticks_at_any_scale():
     rng = np.random.default_rng(0)
     for _ in range(300):
         values = (rng.normal() + rng.normal(size=5) * rng.integers(0, 2)) * 10.0 ** rng.integers(-6, 9)
-        _, up = plot_extents(Plot(Axis("x"), Axis("y"), [Line(range(5), values)], description=""), 40)
+        _, up = Plot(Axis("x"), Axis("y"), [Line(range(5), values)], description="").extents(40)
         assert up.low < values.min() <= values.max() < up.high
         assert 2 <= len(up.ticks) <= 7
         assert f"{np.diff(list(up.ticks)).mean():e}"[:5] in ("1.000", "2.000", "5.000")
@@ -189,6 +189,6 @@ def test_the_psi_chart_marks_the_periods_with_a_finding_and_no_others(card, late
     rows = later.assign(month=later.index % 4)
     rows["age"] = rows["age"].mask(rows["month"] == 2, 19)
     result = sc.monitor(card, rows, "month")
-    *_, marked = drift.psi_by_period(result).lines
+    *_, marked = monitoring.psi_by_period(result).lines
     found = {each.period for each in result.findings if each.check == "drift" and not each.variable}
     assert set(result.periods["period"][marked.y.notna()]) == found - {""} == {"2"}

@@ -1,1 +1,1 @@
-"""What each page says, as elements. The judgements come from the review layer."""
+"""What the pages say, by topic: its charts, tables and sentences. The review layer makes the judgements."""

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.documents.charts import outcomes, performance
-from scorecard.documents.columns import decimals, estimates, with_sign, words
 from scorecard.documents.elements import (
     Beside,
-    Column,
     Element,
     Items,
     KeyFigure,
@@ -17,16 +14,52 @@ from scorecard.documents.elements import (
     Paragraph,
     Section,
     Span,
-    Table,
-    column,
 )
 from scorecard.documents.profiles import profiles
 from scorecard.documents.sections.glossary import glossary
 from scorecard.documents.sections.points import points_table
+from scorecard.documents.sections.validation import calibration, roc
 from scorecard.documents.sections.verdicts import About, about_note, listed_findings, verdict
+from scorecard.documents.tables import (
+    Column,
+    Ladder,
+    Table,
+    bounded,
+    column,
+    decimals,
+    dots,
+    estimates,
+    with_sign,
+    words,
+)
 from scorecard.review.comparison import Comparison, Ranking
 from scorecard.review.validation import Validation
-from scorecard.text import between, counted, gini, p_text, percent, plain, quoted, signed, whole
+from scorecard.text import between, counted, gini, p_text, percent, percent_tick, plain, quoted, signed, whole
+
+
+def swaps(result: Comparison) -> Ladder:
+    """For a result of `sc.compare`: the bad rate of those decided alike, and of those swapped in or out.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.swaps(sc.compare("Seniority", card, loans))
+    """
+    table = result.swaps
+    marks = dots(*bounded(table, "bad_rate"), "safe")
+    columns = [
+        words("Decision", table["decision"]),
+        column("Applicants", table["rows"], whole),
+        *(
+            [column("Without an outcome", table["unknown_rows"], whole)]
+            if table["unknown_rows"].any()
+            else []
+        ),
+        column("Share", table["share"], percent),
+        estimates("Bad rate, with 95% interval", table, "bad_rate", percent, marks=marks, tick=percent_tick),
+    ]
+    return Ladder(columns, title="Who is swapped, and how often they go bad", tabulated=True)
 
 
 def _gini_figure(name: str, side: Validation | Ranking) -> KeyFigure:
@@ -57,12 +90,12 @@ def _loss_avoided(result: Comparison) -> KeyFigure:
 
 def incumbent_figures(result: Comparison) -> KeyFigures:
     """For the review's first screen."""
-    swaps = result.swaps.set_index("decision").to_dict("index")
+    groups = result.swaps.set_index("decision").to_dict("index")
     swapped = [
         KeyFigure(
             name.capitalize(),
-            whole(swaps[name]["rows"]),
-            f"of whom {percent(swaps[name]['bad_rate'])} went bad",
+            whole(groups[name]["rows"]),
+            f"of whom {percent(groups[name]['bad_rate'])} went bad",
         )
         for name in ("swapped in", "swapped out")
     ]
@@ -78,8 +111,8 @@ def _sides(result: Comparison) -> dict[str, Validation | Ranking]:
 def _curves(result: Comparison) -> Beside:
     """A column of scores predicts no probability, so it has no calibration."""
     cards = {name: side for name, side in _sides(result).items() if isinstance(side, Validation)}
-    calibration = [performance.calibration(cards)] if cards else []
-    return Beside([performance.roc_curves(_sides(result)), *calibration])
+    ranking = roc(_sides(result))
+    return Beside([ranking, calibration(cards)] if cards else [ranking])
 
 
 def _side_table(result: Comparison) -> Table:
@@ -115,7 +148,7 @@ def _swaps(result: Comparison) -> Iterator[Element]:
             estimates("Their bad rate (95% interval)", decisions, "bad_rate", percent),
         ]
     )
-    yield outcomes.swaps(result)
+    yield swaps(result)
 
 
 def incumbent(result: Comparison) -> list[Element]:

@@ -8,37 +8,80 @@ import pandas as pd
 
 from scorecard.decisions.cutoffs import GAIN, LOSS, Cutoffs
 from scorecard.decisions.policy import Policy
-from scorecard.documents.charts import performance
-from scorecard.documents.columns import barred, words
-from scorecard.documents.elements import Beside, Element, Heading, Items, Live, Paragraph, Table, column
-from scorecard.documents.scales import plot_extents
+from scorecard.documents.elements import Beside, Element, Heading, Items, Live, Paragraph
+from scorecard.documents.plots import Axis, Line, Plot, share_axis
+from scorecard.documents.tables import Table, barred, column, words
 from scorecard.review.dossier import Dossier
-from scorecard.text import fixed, percent, quoted, whole
+from scorecard.text import fixed, percent, plain, quoted, whole
 
 _PRINTED_APPROVAL_RATES = (1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 
 
-def at_cutoff(cutoffs: Cutoffs, cutoff: int) -> dict[Any, Any]:
+def cutoffs(result: Cutoffs) -> Plot:
+    """For a result of `sc.cutoffs`: the approval rate, and the bad rate of the approved, at each cut-off.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.cutoffs(sc.cutoffs(card, loans))
+    """
+    table = result.table
+    return Plot(
+        Axis("Cut-off", plain, whole=True),
+        share_axis("Approvals and bad rate"),
+        [
+            Line(table["cutoff"], table["approval_rate"], "approved, of all applicants"),
+            Line(table["cutoff"], table["bad_rate"], "bad, of those approved"),
+        ],
+        description="Approval rate and bad rate by cut-off",
+    )
+
+
+def profit(result: Cutoffs) -> Plot:
+    """For a result of `sc.cutoffs`: the profit per applicant at each cut-off.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.profit(sc.cutoffs(card, loans))
+    """
+    table = result.table
+    profits = table["profit_per_applicant"]
+    return Plot(
+        Axis("Cut-off", plain, whole=True),
+        Axis("Profit per applicant", plain),
+        [
+            Line(table["cutoff"], profits, f"profit, highest at {result.best}"),
+            Line([result.best, result.best], [profits.min(), profits.max()], style="guide"),
+        ],
+        description="Profit per applicant by cut-off",
+        anchor="profit-plot",
+    )
+
+
+def at_cutoff(result: Cutoffs, cutoff: int) -> dict[Any, Any]:
     """The table's row that approves the same loans. Its last row approves none."""
-    table = cutoffs.table
+    table = result.table
     position = min(int(table["cutoff"].searchsorted(cutoff)), len(table) - 1)
     return table.iloc[position].to_dict()
 
 
-def _printed(cutoffs: Cutoffs) -> list[int]:
-    table = cutoffs.table
+def _printed(result: Cutoffs) -> list[int]:
+    table = result.table
     nearest = [(table["approval_rate"] - rate).abs().argmin() for rate in _PRINTED_APPROVAL_RATES]
     return [int(table["cutoff"].iloc[int(position)]) for position in nearest]
 
 
-def _table(cutoffs: Cutoffs, proposed: int, proposed_word: str, caption: str) -> Table:
-    scores = sorted({*_printed(cutoffs), proposed, cutoffs.best})
+def _table(result: Cutoffs, proposed: int, proposed_word: str, caption: str) -> Table:
+    scores = sorted({*_printed(result), proposed, result.best})
     marks = [
-        [word for at, word in ((proposed, proposed_word), (cutoffs.best, "highest profit")) if at == score]
+        [word for at, word in ((proposed, proposed_word), (result.best, "highest profit")) if at == score]
         for score in scores
     ]
     names = [f"{score} ({', '.join(own)})" if own else score for score, own in zip(scores, marks)]
-    steps = pd.DataFrame([at_cutoff(cutoffs, score) for score in scores])
+    steps = pd.DataFrame([at_cutoff(result, score) for score in scores])
     columns = [
         words("Cut-off", names),
         column("Approved", steps["approval_rate"], percent),
@@ -50,10 +93,10 @@ def _table(cutoffs: Cutoffs, proposed: int, proposed_word: str, caption: str) ->
     return Table(columns, caption=caption, strong=strong, anchor="cutoff-table")
 
 
-def _slider(cutoffs: Cutoffs, proposed: int, proposed_word: str, caption: str) -> Live:
-    table = cutoffs.table.rename(columns={"good_amount": "good", "bad_amount": "bad"})
+def _slider(result: Cutoffs, proposed: int, proposed_word: str, caption: str) -> Live:
+    table = result.table.rename(columns={"good_amount": "good", "bad_amount": "bad"})
     steps = table[["cutoff", "approval_rate", "bad_rate", "declined_bad_rate", "good", "bad"]]
-    across, _ = plot_extents(performance.profit(cutoffs), room=0)
+    across, _ = profit(result).extents(room=0)
     known = table["approved"] - table["unknown"]
     slider = {
         "steps": steps.astype(object).where(steps.notna(), None).to_dict("records"),
@@ -63,10 +106,10 @@ def _slider(cutoffs: Cutoffs, proposed: int, proposed_word: str, caption: str) -
         "highest": max(int(table["cutoff"].iloc[-1]), proposed),
         "proposed": proposed,
         "proposedWord": proposed_word,
-        "printed": _printed(cutoffs),
-        "gain": float(cutoffs.gain),
-        "loss": float(cutoffs.loss),
-        "unit": "" if cutoffs.amount is None else f", as a share of {cutoffs.amount}",
+        "printed": _printed(result),
+        "gain": float(result.gain),
+        "loss": float(result.loss),
+        "unit": "" if result.amount is None else f", as a share of {result.amount}",
         "caption": caption,
         "plotLow": float(across.low),
         "plotHigh": float(across.high),
@@ -74,15 +117,15 @@ def _slider(cutoffs: Cutoffs, proposed: int, proposed_word: str, caption: str) -
     return Live("review/slider.html", {"slider": slider})
 
 
-def cutoff(dossier: Dossier, cutoffs: Cutoffs) -> Iterator[Element]:
-    scores = cutoffs.table["cutoff"]
+def cutoff(dossier: Dossier, result: Cutoffs) -> Iterator[Element]:
+    scores = result.table["cutoff"]
     sentences = [
         "Applicants who score at or above the cut-off are approved.",
         f"These figures are from {quoted(dossier.headline_name)}.",
     ]
     if dossier.card.rules:
         sentences.append("They are of the score alone, before the decline rules.")
-    if cutoffs.table["unknown"].iloc[0]:
+    if result.table["unknown"].iloc[0]:
         sentences.append(
             "Approval rates count every applicant; bad rates and profit count known outcomes alone."
         )
@@ -95,14 +138,14 @@ def cutoff(dossier: Dossier, cutoffs: Cutoffs) -> Iterator[Element]:
         sentences.append(
             f"The cut-off of {dossier.cutoff} lies outside this sample’s scores, which run from {span}."
         )
-    caption = f"Profit counts {cutoffs.terms}."
-    if (cutoffs.gain, cutoffs.loss) == (GAIN, LOSS):
+    caption = f"Profit counts {result.terms}."
+    if (result.gain, result.loss) == (GAIN, LOSS):
         caption += " These amounts are placeholders, not the lender’s own."
     proposed_word = "for illustration" if dossier.cutoff_assumed else "proposed"
     yield Paragraph(" ".join(sentences))
-    yield _slider(cutoffs, dossier.cutoff, proposed_word, caption)
-    yield Beside([performance.cutoffs(cutoffs), performance.profit(cutoffs)])
-    yield _table(cutoffs, dossier.cutoff, proposed_word, caption)
+    yield _slider(result, dossier.cutoff, proposed_word, caption)
+    yield Beside([cutoffs(result), profit(result)])
+    yield _table(result, dossier.cutoff, proposed_word, caption)
 
 
 def policy(result: Policy) -> Iterator[Element]:

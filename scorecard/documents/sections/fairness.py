@@ -6,14 +6,38 @@ import numpy as np
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.documents.charts.outcomes import approval_ratios
-from scorecard.documents.columns import estimates, with_sign, words
-from scorecard.documents.elements import Element, Heading, Items, Paragraph, Table, column
+from scorecard.documents.elements import Element, Heading, Items, Paragraph
+from scorecard.documents.tables import Ladder, Table, bounded, column, dots, estimates, with_sign, words
 from scorecard.review.dossier import Dossier
 from scorecard.review.fairness import Fairness
-from scorecard.text import gini, percent, quoted, signed, whole
+from scorecard.text import gini, percent, plain, quoted, signed, whole
 
 _PARTS_NAMED = 4
+
+
+def approval_ratios(result: Fairness) -> Ladder:
+    """For a result of `sc.fairness`: each group's approval rate as a multiple of its reference group's.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.approval_ratios(sc.fairness(card, loans, "Marital"))
+    """
+    table = result.table.dropna(subset="approval_ratio")
+    heading = "Approval rate ÷ the reference group’s, with 95% interval"
+    columns = [
+        words("Group", (f"{name}: {group}" for name, group in zip(table["column"], table["group"]))),
+        estimates(
+            heading,
+            table,
+            "approval_ratio",
+            marks=dots(*bounded(table, "approval_ratio"), "safe"),
+            zero=1,
+            tick=plain,
+        ),
+    ]
+    return Ladder(columns, title="Approval rates of the groups")
 
 
 def _group_table(table: pd.DataFrame) -> Table:

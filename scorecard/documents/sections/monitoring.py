@@ -1,32 +1,16 @@
 """The monitoring page. It leads with the latest period."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
-from scorecard.documents.charts import drift
-from scorecard.documents.columns import decimals, estimates, ranged, with_sign, words
-from scorecard.documents.elements import (
-    Axis,
-    Column,
-    Element,
-    Heading,
-    KeyFigure,
-    KeyFigures,
-    Line,
-    Paragraph,
-    Section,
-    Span,
-    Table,
-    Text,
-    column,
-    spans,
-)
-from scorecard.documents.profiles import bin_words
+from scorecard.documents.elements import Element, Heading, KeyFigure, KeyFigures, Paragraph, Section, spans
+from scorecard.documents.plots import Axis, Line, Plot
+from scorecard.documents.sections.drift import drift_cells, moved_variables, odd_values, over_periods
 from scorecard.documents.sections.glossary import glossary
 from scorecard.documents.sections.verdicts import (
     About,
@@ -36,14 +20,13 @@ from scorecard.documents.sections.verdicts import (
     variable_anchor,
     verdict,
 )
+from scorecard.documents.tables import Column, Table, column, decimals, estimates, ranged, with_sign, words
 from scorecard.review.findings.marks import DRIFT_SEVERITY, bad_rate_note, drift_note
 from scorecard.review.findings.records import Finding
 from scorecard.review.monitoring import Monitoring
-from scorecard.text import between, counted, fixed, gini, p_value, percent, percent_tick, signed, whole
+from scorecard.text import between, counted, fixed, gini, percent, percent_tick, plain, signed, whole
 
 _PERIODS_PER_HEAT_MAP = 24
-_MOST_LINES = 6
-_MOST_VALUES = 20
 _INFERRED = (
     ". The predictions include what was assumed of the rejects, so accepted loans may miss them as far as "
     "they did in fitting without a mark."
@@ -51,8 +34,69 @@ _INFERRED = (
 _SHADES = {"real but small": 0.12, "moderate": 0.45, "large": 1.0}
 
 
-def _drift_cells(marks: Iterable[str]) -> list[Text]:
-    return [Span(f"▲ {mark}", "warning") if mark in DRIFT_SEVERITY else mark for mark in marks]
+def psi_by_period(result: Monitoring) -> Plot:
+    """The score's PSI in each period, against the level from which drift is a finding.
+
+    `result` comes from `sc.monitor` with `period=`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.psi_by_period(sc.monitor(card, loans.assign(year=loans.index % 3), "year"))
+    """
+    table = result.periods
+    lines = [
+        Line(table.index, table["psi"], "PSI", "marked"),
+        Line(
+            [-0.5, len(table) - 0.5],
+            np.full(2, result.thresholds.psi),
+            "moderate, if beyond chance",
+        ),
+    ]
+    if (is_finding := table["drift"].isin(DRIFT_SEVERITY)).any():
+        lines.append(Line(table.index, table["psi"].where(is_finding), "a finding", "dots", tone="risk"))
+    return over_periods(result, Axis("PSI of the score", plain, low=0), lines)
+
+
+def gini_by_period(result: Monitoring) -> Plot:
+    """Gini in each period, with its 95% interval.
+
+    `result` comes from `sc.monitor` with `period=`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.gini_by_period(sc.monitor(card, loans.assign(year=loans.index % 3), "year"))
+    """
+    table = result.periods
+    low, high = table["gini_low"], table["gini_high"]
+    lines = [
+        Line(table.index, table["gini"], "with 95% interval", "dots", low=low, high=high),
+        Line([-0.5, len(table) - 0.5], np.full(2, result.gini_expected), "expected of this card"),
+    ]
+    return over_periods(result, Axis("Gini", plain), lines)
+
+
+def bad_rate_by_period(result: Monitoring) -> Plot:
+    """The observed and the predicted bad rate in each period.
+
+    `result` comes from `sc.monitor` with `period=`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.bad_rate_by_period(sc.monitor(card, loans.assign(year=loans.index % 3), "year"))
+    """
+    table = result.periods
+    low, high = table["bad_rate_low"], table["bad_rate_high"]
+    lines = [
+        Line(table.index, table["bad_rate"], "observed, with 95% interval", "dots", low=low, high=high),
+        Line(table.index, table["probability"], "predicted"),
+    ]
+    return over_periods(result, Axis("Bad rate", percent_tick, low=0), lines)
 
 
 def _key_figures(result: Monitoring, figures: dict[Any, Any]) -> Iterator[KeyFigure]:
@@ -146,7 +190,7 @@ def _figure_tables(
         words(heading, names),
         column("Applicants", table["rows"], whole),
         column("PSI", table["psi"], decimals(3)),
-        Column("Drift", _drift_cells(table["drift"])),
+        Column("Drift", drift_cells(table["drift"])),
         column("Score change", table["score_change"], with_sign(1)),
         words("Largest part", (_largest_move(result, period) for period in table["period"])),
     ]
@@ -170,110 +214,18 @@ def _figure_tables(
 
 
 def _periods(result: Monitoring) -> Iterator[Element]:
-    yield drift.psi_by_period(result)
+    yield psi_by_period(result)
     if result.has_outcomes:
         flatters = "Gini is too high in any period whose loans were used in fitting."
-        yield replace(drift.gini_by_period(result), caption=flatters)
+        yield replace(gini_by_period(result), caption=flatters)
         immature = "Recent loans have had less time to go bad, which can lower their bad rate."
-        yield replace(drift.bad_rate_by_period(result), caption=immature)
+        yield replace(bad_rate_by_period(result), caption=immature)
     named = {result.latest, *(finding.period for finding in result.findings)}
     yield Heading(
         "The latest period, and those with a finding" if result.latest else "Periods with a finding"
     )
     notable = result.periods[result.periods["period"].isin(named)]
     yield from _figure_tables(result, pd.concat([notable[::-1], result.overall]), recent=True)
-
-
-def drift_table(result: Monitoring) -> Table:
-    variables = result.variables.sort_values("psi", ascending=False, kind="stable")
-    columns = [
-        words("Variable", ["The score", *map(result.card.label, variables["variable"])]),
-        column("PSI", [result.psi, *variables["psi"]], decimals(3)),
-        column("p-value", [result.p_value, *variables["p_value"]], p_value),
-        Column("Drift", _drift_cells([result.drift, *variables["drift"]])),
-        column("Change in mean points", [result.score_change, *variables["points_change"]], with_sign(1)),
-    ]
-    return Table(columns, strong=[0], caption=drift_note(result.thresholds))
-
-
-def _drifting_variable(result: Monitoring, name: str) -> Iterator[Element]:
-    card = result.card
-    spoken = bin_words(card.feature(name).distribution[0], card.unit(name))
-    bins = result.bins[result.bins["variable"] == name]
-    bins = bins[(bins["rows"] > 0) | (bins["share_development"] > 0)].set_index("position")
-    yield Heading(card.label(name), variable_anchor(card, name), listed=True)
-    columns = [
-        words("Bin", (spoken[position] for position in bins.index)),
-        column("Share in fitting", bins["share_development"], percent),
-        column("Share in all periods" if result.period else "Share now", bins["share"], percent),
-    ]
-    if result.period:
-        own = result.period_bins[result.period_bins["variable"] == name]
-        shares = own.pivot(index="position", columns="period", values="share")
-        shares = shares.loc[bins.index, list(result.periods["period"])]
-        moves = shares.sub(bins["share_development"], axis=0).abs()
-        moved = sorted(moves.max(axis=1).nlargest(_MOST_LINES).index)
-        lines = [Line(np.arange(shares.shape[1]), shares.loc[at], spoken[at], "marked") for at in moved]
-        plot = drift.over_periods(
-            result, Axis(f"Share of applicants in each bin of {card.label(name)}", percent_tick, low=0), lines
-        )
-        yield replace(plot, caption="The bins that moved most." if len(moved) < len(bins) else "")
-        for period in dict.fromkeys(filter(None, [moves.sum().idxmax(), result.latest])):
-            columns.append(column(f"In {period}", shares[period], percent))
-    yield Table(columns)
-
-
-def _variables(result: Monitoring) -> Iterator[Element]:
-    yield Paragraph(
-        "These figures take all the rows together. PSI gives the size of a change, and the p-value whether "
-        "chance explains it. With many rows, even a change too small to matter is real."
-    )
-    yield drift_table(result)
-    yield drift.score_drift(result)
-    if result.card.features:
-        yield Heading("What moved the mean score")
-        yield drift.score_change(result)
-    for name in result.drifting:
-        yield from _drifting_variable(result, name)
-
-
-def feed_table(result: Monitoring) -> Iterator[Table]:
-    """Each variable that has new values or numbers out of range, and each period that a finding names."""
-    table = result.values
-    named = {(each.period, each.variable) for each in result.findings if each.section == "values"}
-    is_named = np.array([key in named for key in zip(table["period"], table["variable"])], bool)
-    is_odd = (table["period"] == "") & (table["new_rows"] + table["outside_rows"] > 0)
-    table = table[is_named | is_odd]
-    if table.empty:
-        return
-    names = [
-        f"{result.card.label(name)}, {period}" if period else result.card.label(name)
-        for name, period in zip(table["variable"], table["period"])
-    ]
-    yield Table(
-        [
-            words("Variable", names),
-            column("Values never seen in fitting", table["new_share"], percent),
-            column("Outside the fitted range", table["outside_share"], percent),
-            column("Missing", table["gap_share"], percent),
-            column("Missing in fitting", table["gap_share_development"], percent),
-        ]
-    )
-
-
-def _values(result: Monitoring) -> Iterator[Element]:
-    tables: list[Element] = list(feed_table(result))
-    yield from tables or [Paragraph("Every value has a bin, and lies within the fitted range.")]
-    common = result.unlisted[result.unlisted["period"] == ""]
-    common = common.sort_values("rows", ascending=False, kind="stable")[:_MOST_VALUES]
-    if len(common):
-        yield Heading("The commonest values that the card does not list")
-        named = (
-            f"{result.card.label(name)}: {value}" for name, value in common[["variable", "value"]].values
-        )
-        columns = [words("Value", named), column("Rows", common["rows"], whole)]
-        caption = "A value is named only if five rows or more hold it, so that none points to a person."
-        yield Table(columns, caption=caption)
 
 
 def _rules(result: Monitoring) -> Iterator[Element]:
@@ -296,8 +248,8 @@ def _rules(result: Monitoring) -> Iterator[Element]:
 def monitoring_sections(result: Monitoring, about: About) -> list[Section]:
     sections = [
         Section("summary", "Verdict", list(_summary(result, about))),
-        Section("variables", "Which variables moved", list(_variables(result))),
-        Section("values", "New values, gaps and ranges", list(_values(result))),
+        Section("variables", "Which variables moved", list(moved_variables(result))),
+        Section("values", "New values, gaps and ranges", list(odd_values(result))),
     ]
     if len(result.rules):
         sections.append(Section("rules", "Decline rules", list(_rules(result))))

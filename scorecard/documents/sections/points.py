@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from scorecard.binning.words import amount
 from scorecard.card.card import Card
 from scorecard.card.wording import label_words
-from scorecard.documents.columns import words
-from scorecard.documents.elements import Beside, Column, Element, Items, Paragraph, Span, Table, Text
+from scorecard.documents.elements import Beside, Element, Items, Paragraph, Span, Text
 from scorecard.documents.profiles import BinRow, VariableProfile
+from scorecard.documents.tables import Column, Table, words
 from scorecard.text import fixed, percent, plain, quoted, signed, whole
 
 _MEMBERS_IN_WORDS = 12

@@ -1,13 +1,14 @@
-"""What goes on file: who answers for the card, how it was made, and the meeting's decision."""
+"""What goes on file: what the card rests on, who answers for it, how it was made, and the decision."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from scorecard.card.card import Card
 from scorecard.card.wording import grade_words
-from scorecard.documents.columns import words
-from scorecard.documents.elements import Element, Facts, Heading, Paragraph, Table
+from scorecard.documents.elements import Element, Facts, Heading, Items, Paragraph
 from scorecard.documents.sections.verdicts import About
-from scorecard.text import counted, joined, percent, quoted, signed
+from scorecard.documents.tables import Table, words
+from scorecard.review.dossier import Dossier
+from scorecard.text import counted, joined, percent, percent_tick, quoted, signed
 
 PROMPTS = {
     "purpose": "which decisions the score serves, for which products and applicants, and which it must not",
@@ -15,7 +16,6 @@ PROMPTS = {
     "oversight": "who validates the card, who may override it, and when it will next be reviewed",
 }
 """What only a person can write, under the keys by which `commentary` supplies it."""
-
 _METHODS = {
     "woe": "with one coefficient for each variable’s weight of evidence",
     "bins": "with points for each bin, from a smooth model simplified into a small card",
@@ -28,9 +28,25 @@ _UNSEEN = {
 }
 
 
+def limitations(dossier: Dossier) -> Iterator[Element]:
+    yield Heading("Assumptions")
+    yield Items(dossier.assumptions)
+    yield Heading("Limitations")
+    yield Items(dossier.limitations)
+
+
+def monitoring_plan(dossier: Dossier) -> Iterator[Element]:
+    yield Paragraph(
+        "A trigger counts only beyond chance: each kind of check raises a false alarm in at most "
+        f"{percent_tick(dossier.thresholds.significance)} of runs, however many periods and variables "
+        "it covers."
+    )
+    yield Table([words(str(name).capitalize(), texts) for name, texts in dossier.plan.items()])
+
+
 def governance(about: About, written: Mapping[str, Sequence[Element]]) -> Iterator[Element]:
     for topic, prompt in PROMPTS.items():
-        yield Heading(topic.capitalize(), topic)
+        yield Heading(topic.capitalize(), anchor=topic)
         stated = [Paragraph(about.purpose)] if topic == "purpose" and about.purpose else []
         placeholder = Paragraph(f"[To be written by the model’s owner: {prompt}.]", "placeholder")
         yield from [*stated, *written.get(topic, ())] or [placeholder]

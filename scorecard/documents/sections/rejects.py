@@ -1,14 +1,76 @@
 """What the applicants who were rejected mean for the card."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from scorecard.card.card import Card
-from scorecard.documents.charts.rejects import reject_assumptions, reject_coverage
-from scorecard.documents.columns import words
-from scorecard.documents.elements import Element, Heading, Paragraph, Span, Table, column
+from scorecard.documents.elements import Element, Heading, Paragraph, Span
+from scorecard.documents.plots import Axis, Line, Plot
+from scorecard.documents.tables import Column, Ladder, Table, barred, column, words
 from scorecard.review.rejects import RejectSensitivity
-from scorecard.text import percent, plain, signed, whole
+from scorecard.text import percent, percent_tick, plain, signed, whole
+
+
+def reject_assumptions(result: RejectSensitivity) -> Plot:
+    """The bad rate of all applicants, and the approval rate of the best cut-off, under each assumption.
+
+    Parameters
+    ----------
+    result : RejectSensitivity
+        From `reject_sensitivity`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> loans["Status"] = loans["Status"].mask(loans["Income"] < 70, "declined")
+    >>> card = sc.fit(loans, "Status", "bad", rejected=["declined"])
+    >>> chart = sc.charts.reject_assumptions(sc.reject_sensitivity(card, loans))
+    """
+    table = result.table
+    odds = table["reject_odds"]
+    return Plot(
+        Axis("A reject's odds of bad, as a multiple of a like loan's", "{:g}×".format),
+        Axis("Share of applicants", percent_tick, low=0),
+        [
+            Line(odds, table["approval_rate"], "Approved at the best cut-off", "marked", tone="safe"),
+            Line(odds, table["bad_rate"], "Bad, if all were approved", "marked", tone="risk"),
+            Line(odds, [result.known_bad_rate] * len(odds), "Bad among the accepted", "guide"),
+        ],
+        description="The inferred bad rate and the best approval rate against the rejects' assumed odds",
+        caption="The dots follow from an assumption. Only the grey line was observed.",
+    )
+
+
+def reject_coverage(result: RejectSensitivity) -> Ladder:
+    """The share of applicants that was accepted in each tenth of the scores: where the evidence is.
+
+    Parameters
+    ----------
+    result : RejectSensitivity
+        From `reject_sensitivity`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> loans["Status"] = loans["Status"].mask(loans["Income"] < 70, "declined")
+    >>> card = sc.fit(loans, "Status", "bad", rejected=["declined"])
+    >>> chart = sc.charts.reject_coverage(sc.reject_sensitivity(card, loans))
+    """
+    bands = result.coverage
+    scores = [
+        f"{low}" if low == high else f"{low} to {high}" for low, high in zip(bands["low"], bands["high"])
+    ]
+    return Ladder(
+        [
+            Column("Score", scores, words=True),
+            column("Accepted", bands["accepted"], whole),
+            column("Rejected", bands["rejected"], whole),
+            barred("Share accepted", bands["accepted_share"], percent, "neutral"),
+        ],
+        title="Accepted loans by score",
+        caption="Scores are from known outcomes alone. Where few were accepted, the card rests on little.",
+    )
 
 
 def rejects(card: Card, result: RejectSensitivity) -> Iterator[Element]:

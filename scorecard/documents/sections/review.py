@@ -9,20 +9,21 @@ from scorecard.documents.elements import Element, Heading, Live, Section
 from scorecard.documents.profiles import profiles
 from scorecard.documents.sections import (
     comparison,
-    crosscheck,
     cutoffs,
+    drift,
     fairness,
-    limits,
     points,
     record,
     rejects,
+    selection,
     summary,
+    training,
     validation,
     variables,
 )
 from scorecard.documents.sections.glossary import glossary
 from scorecard.documents.sections.verdicts import About, variable_anchor
-from scorecard.documents.vintages import vintage_sections
+from scorecard.documents.sections.vintages import vintage_sections
 from scorecard.population.vintages import Vintages
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.records import Finding
@@ -63,7 +64,7 @@ APPENDIX = {
 
 
 def _anchors(parts: Mapping[str, Sequence[Element]]) -> set[str]:
-    inner = {getattr(element, "anchor", "") for elements in parts.values() for element in elements}
+    inner = {element.anchor for elements in parts.values() for element in elements}
     return {"summary"} | inner | {key for key, elements in parts.items() if elements}
 
 
@@ -97,24 +98,24 @@ def review_sections(
         "points": points.points(card, shown),
         "fairness": fairness.fairness(dossier, dossier.fairness) if dossier.fairness else [],
         "rejects": rejects.rejects(card, dossier.rejects) if dossier.rejects else [],
-        "limitations": limits.limitations(dossier),
-        "plan": limits.monitoring_plan(dossier),
+        "limitations": record.limitations(dossier),
+        "plan": record.monitoring_plan(dossier),
         "governance": record.governance(about, written),
         "sign-off": record.sign_off(card),
-        "data": [*limits.data_quality(card, dossier.quality), *variables.card_notes(card)],
+        "data": [*selection.data_quality(card, dossier.quality), *selection.card_notes(card)],
         "vintages": _vintages(vintages) if vintages else [],
-        "selection": variables.long_list(card),
-        "stability": validation.stability(dossier),
-        "sensitivity": limits.sensitivity(card, dossier.sensitivity),
+        "selection": selection.long_list(card),
+        "stability": drift.stability(dossier),
+        "sensitivity": selection.sensitivity(card, dossier.sensitivity),
         "reject-points": rejects.reject_points(card, dossier.rejects) if dossier.rejects else [],
         "gains": validation.gains(dossier.headline_name, headline) if headline else [],
         "reasons": points.reasons(card),
-        "crosscheck": crosscheck.crosscheck(card, dossier.crosscheck),
+        "crosscheck": training.crosscheck(card, dossier.crosscheck),
         "record": record.record(card, about),
     }
     if card.features:
         made |= {
-            "drivers": [*variables.drivers(dossier), *variables.sizes(dossier.sizes)],
+            "drivers": [*selection.drivers(dossier), *selection.smaller_cards(dossier.sizes)],
             "variables": variables.variables(dossier, shown),
             "calculator": [Live("review/calculator.html", {"calculator": calculator_data(card)})],
             "bins": variables.bin_details(dossier, shown),

@@ -1,30 +1,20 @@
 """The review's first screen, and the population that it speaks of."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from scorecard.card.card import Card
 from scorecard.card.wording import policy_words
-from scorecard.documents.charts.effects import influence
-from scorecard.documents.columns import words
-from scorecard.documents.elements import (
-    Bars,
-    Element,
-    Heading,
-    KeyFigure,
-    KeyFigures,
-    Ladder,
-    Paragraph,
-    Span,
-    Tone,
-    column,
-)
+from scorecard.documents.elements import Element, Heading, KeyFigure, KeyFigures, Paragraph, Span
+from scorecard.documents.scales import Tone
 from scorecard.documents.sections.comparison import incumbent_figures
 from scorecard.documents.sections.cutoffs import at_cutoff
 from scorecard.documents.sections.record import fitted_loans
+from scorecard.documents.sections.selection import influence
 from scorecard.documents.sections.verdicts import About, about_note, listed_findings, verdict
+from scorecard.documents.tables import Ladder, bars, column, words
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.records import Finding
 from scorecard.text import between, counted, fixed, gini, joined, percent, quoted, whole
@@ -149,7 +139,7 @@ def _waterfall(card: Card) -> Ladder:
     labels, starts, sizes, tones = zip(*steps)
     columns = [
         words("Group", labels),
-        column("Rows", sizes, whole, marks=[Bars(np.add(starts, sizes), starts, tones)]),
+        column("Rows", sizes, whole, marks=bars(np.add(starts, sizes), starts, tones)),
         column("Share of all", np.divide(sizes, total), percent),
     ]
     if card.target.weight_columns:

@@ -1,25 +1,129 @@
-"""How well the card ranks and predicts, and whether its applicants are stable."""
+"""How well the card ranks and predicts."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from scorecard.binning.words import whole_range_words
 from scorecard.card.wording import grade_words
-from scorecard.documents.charts import performance
-from scorecard.documents.columns import decimals, estimates, words
-from scorecard.documents.elements import Beside, Column, Element, Heading, Paragraph, Table, column
-from scorecard.documents.sections.monitoring import drift_table, feed_table
+from scorecard.documents.elements import Beside, Element, Heading, Paragraph
+from scorecard.documents.plots import Axis, Line, Plot, share_axis
 from scorecard.documents.sections.verdicts import departures
+from scorecard.documents.tables import Column, Table, column, decimals, estimates, words
+from scorecard.review.comparison import Ranking
+from scorecard.review.cross_validation import CrossValidation
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.marks import bad_rate_marks, bad_rate_note, hosmer_lemeshow_note
 from scorecard.review.findings.records import Thresholds
 from scorecard.review.validation import Validation, Validations
-from scorecard.text import fixed, gini, p_value, percent, quoted, whole
+from scorecard.text import fixed, gini, p_value, percent, percent_tick, plain, quoted, whole
 
+Validated = Validation | CrossValidation | Mapping[str, Validation]
+_Side = TypeVar("_Side")
 _ONE_SIDED = "Jeffreys’ p-value is near 0 if more went bad than predicted, and near 1 if fewer did."
+
+
+def _named(validated: Validation | CrossValidation | Mapping[str, _Side]) -> Mapping[str, Validation | _Side]:
+    if isinstance(validated, CrossValidation):
+        return {"cross-validated": validated.validation}
+    if isinstance(validated, Validation):
+        return {"in-sample" if validated.in_sample else "sample": validated}
+    return validated
+
+
+def _caught_curves(curve: str, samples: Mapping[str, Validation | Ranking], x: str, x_title: str) -> Plot:
+    lines = [
+        Line(result.curve[x], result.curve["bad_share"], f"{name}: Gini {gini(result.gini)}")
+        for name, result in samples.items()
+    ]
+    return Plot(
+        share_axis(x_title),
+        share_axis(f"Bad loans declined ({curve} curve)"),
+        [*lines, Line([0, 1], [0, 1], style="guide")],
+        description=f"{curve} curve. {'; '.join(line.name for line in lines)}",
+        caption="The further above the diagonal, the better the ranking.",
+    )
+
+
+def roc(validated: Validated | Mapping[str, Validation | Ranking]) -> Plot:
+    """The share of bad loans declined against the share of good ones, over all cut-offs.
+
+    `validated` is a result of `sc.validate` or `sc.cross_validate`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.roc(sc.validate(card, loans))
+    """
+    return _caught_curves("ROC", _named(validated), "good_share", "Good loans declined")
+
+
+def cap(validated: Validated) -> Plot:
+    """The share of bad loans declined against the share of all loans: the cumulative gains.
+
+    `validated` is a result of `sc.validate` or `sc.cross_validate`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.cap(sc.validate(card, loans))
+    """
+    return _caught_curves("CAP", _named(validated), "share", "All loans declined, riskiest first")
+
+
+def lift(validated: Validated) -> Plot:
+    """The bad rate of the riskiest tenths, as a multiple of the sample's.
+
+    `validated` is a result of `sc.validate` or `sc.cross_validate`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.lift(sc.validate(card, loans))
+    """
+    lines = [
+        Line(result.gains["cumulative_share"], result.gains["cumulative_lift"], name)
+        for name, result in _named(validated).items()
+    ]
+    return Plot(
+        share_axis("All loans declined, riskiest first"),
+        Axis("Lift", plain),
+        [*lines, Line([0, 1], [1, 1], style="guide")],
+        description="Bad rate of the riskiest loans, as a multiple of the average",
+    )
+
+
+def calibration(validated: Validated) -> Plot:
+    """The observed bad rate against the predicted one, in tenths of each sample.
+
+    `validated` is a result of `sc.validate` or `sc.cross_validate`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.calibration(sc.validate(card, loans))
+    """
+    lines, top = [], 0.0
+    for name, result in _named(validated).items():
+        table = result.calibration
+        legend = f"{name}: slope {fixed(result.calibration_slope)}"
+        low, high = table["bad_rate_low"], table["bad_rate_high"]
+        lines.append(Line(table["probability"], table["bad_rate"], legend, "dots", low=low, high=high))
+        top = max(top, 1.05 * table["probability"].max(), 1.05 * high.max())
+    return Plot(
+        Axis("Predicted bad rate", percent_tick, low=0, high=top),
+        Axis("Observed bad rate (calibration)", percent_tick, low=0, high=top),
+        [*lines, Line([0, top], [0, top], style="guide")],
+        description=f"Observed against predicted bad rate. {'; '.join(line.name for line in lines)}",
+        caption="Each dot is a tenth of the loans. Above the diagonal, the card understates risk.",
+    )
 
 
 def _samples(dossier: Dossier) -> dict[str, Validation]:
@@ -96,7 +200,7 @@ def _segments(dossier: Dossier) -> Iterator[Element]:
         flatters = "In-sample, so Gini flatters" if result.in_sample else ""
         for grouping, table in result.segments.groupby("column", sort=False):
             label = dossier.card.label(str(grouping))
-            yield Heading(f"By {label}: {name}", next(anchors, ""), flatters)
+            yield Heading(f"By {label}: {name}", flatters, anchor=next(anchors, ""))
             yield Table(
                 [
                     words(label, table["words"]),
@@ -123,7 +227,7 @@ def validation(dossier: Dossier) -> Iterator[Element]:
     if any(result.oversampled for result in samples.values()):
         yield Paragraph("Oversampled loans are weighted back to the portfolio’s bad rate.")
     yield from _figure_tables(samples, dossier)
-    yield Beside([performance.roc(samples), performance.calibration(held_out)])
+    yield Beside([roc(samples), calibration(held_out)])
     yield from _segments(dossier)
 
 
@@ -144,16 +248,4 @@ def gains(name: str, result: Validation) -> Iterator[Element]:
         column("Stops this share of bad loans", table["cumulative_bad_share"], rounded),
         column("Lift over chance", table["cumulative_lift"], lambda lift: f"{fixed(lift, 1)}×"),
     ]
-    yield Beside([performance.cap({name: result}), Table(columns)])
-
-
-def stability(dossier: Dossier) -> Iterator[Element]:
-    if dossier.drift:
-        yield Paragraph(
-            "Do the tested applicants resemble those that the card was built on? PSI measures the "
-            "difference. A sample split off at random will always look stable: only later loans test this."
-        )
-    for name, result in dossier.drift.items():
-        yield Heading(f"Against the fitting sample: {name}")
-        yield drift_table(result)
-        yield from feed_table(result)
+    yield Beside([cap({name: result}), Table(columns)])

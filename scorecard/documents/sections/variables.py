@@ -1,78 +1,167 @@
-"""Which variables the card holds, and what each does."""
+"""What each bin of a variable does to the log-odds."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.documents.charts import performance
-from scorecard.documents.charts.effects import forest_ladder, variable_ladder
-from scorecard.documents.columns import decimals, words
-from scorecard.documents.elements import Beside, Column, Element, Heading, Items, Paragraph, Table, column
-from scorecard.documents.profiles import BinRow, VariableProfile
+from scorecard.card.tables import count_columns
+from scorecard.documents.elements import Element, Heading, Paragraph, Text
+from scorecard.documents.profiles import BinRow, VariableProfile, figures_of, profiles
 from scorecard.documents.sections.effects import alike_bins, effect_sentences
 from scorecard.documents.sections.points import points_words
 from scorecard.documents.sections.verdicts import variable_anchor
-from scorecard.review.dossier import Dossier
-from scorecard.review.findings.card_checks import information
-from scorecard.review.sizes import Sizes
-from scorecard.text import (
-    NOTHING,
-    between,
-    counted,
-    fixed,
-    gini,
-    joined,
-    p_text,
-    p_value,
-    percent,
-    plain,
-    quoted,
-    ratio,
-    signed,
-    whole,
+from scorecard.documents.tables import (
+    Column,
+    Ladder,
+    Mark,
+    Table,
+    barred,
+    bars,
+    bounded,
+    column,
+    dots,
+    ranged,
+    with_sign,
+    words,
 )
+from scorecard.errors import OptionError, listed, require_choice
+from scorecard.review.dossier import Dossier
+from scorecard.text import NOTHING, between, p_text, percent, plain, quoted, ratio, signed, whole
 
+_BIN_COLUMNS = ("variable", "bin", "kind", "share", "bad_rate", "woe")
 Profiles = Mapping[str, VariableProfile]
 _FOREST_ROWS_PER_PAGE = 40
 _PREDICTED = "Held-out forecast"
 
 
-def drivers(dossier: Dossier) -> Iterator[Element]:
-    card = dossier.card
-    yield Paragraph(
-        "The card adds up one effect for each variable. The p-value is the chance that a useless variable "
-        "would look this good. It allows for the search for bins, which makes the usual test far too easy to "
-        "pass."
-    )
-    table = card.variables().loc[card.names]
-    overlaps = {each.name: joined([card.label(name) for name in each.overlaps]) for each in card.candidates}
+def bins(table: pd.DataFrame) -> Ladder:
+    """One variable's bins before any fit: their sizes, bad rates and weights of evidence.
+
+    `table` holds that variable's rows of a table of bins, such as `card.table()`.
+
+    Examples
+    --------
+    >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+    >>> figure = sc.charts.bins(card.table().query("variable == 'Income'"))
+    """
+    if absent := [name for name in _BIN_COLUMNS if name not in table.columns]:
+        raise OptionError(f"The table has no column {listed(absent)}. Pass a table of bins.")
+    if len(names := table["variable"].unique()) != 1:
+        raise OptionError(
+            f"The table holds the bins of {listed(names) or 'nothing'}. Pass one variable's rows."
+        )
+    seen = table[table["kind"] != "unseen"]
     columns = [
-        words("Variable", table["label"]),
-        column("p-value", table["p_value"], p_value),
-        column("Typical shift in log-odds", table["influence"], fixed),
-        column("Information value", table["iv"], decimals(3)),
-        column("Part of the card’s information", information(card), decimals(3)),
-        column("Overlap (VIF)", table["vif"], decimals(1)),
+        words(str(names[0]), seen.get("words", seen["bin"])),
+        barred("Share of loans", seen["share"], percent, "neutral"),
+        barred("Bad rate", seen["bad_rate"], percent, "muted"),
+        barred("Weight of evidence (riskier →)", seen["woe"], with_sign(2), None, tick=plain),
     ]
-    if any(overlaps[name] for name in card.names):
-        columns.append(words("Overlaps most with", (overlaps[name] for name in card.names)))
-    caption = "The information value is the variable’s alone. Its part in the card allows for the others."
-    yield Table(columns, caption=caption, anchor="collinearity")
+    return Ladder(columns, title=f"{names[0]}: size, bad rate and weight of evidence of each bin")
 
 
-def sizes(result: Sizes | None) -> Iterator[Element]:
-    if result is None or len(result.table) < 2:
-        return
-    table = result.table
-    yield Heading("Would a smaller card do?", "sizes")
+def _dots(rows: list[BinRow], name: str, zero: float = 0) -> list[Mark]:
+    values, lows, highs = (figures_of(rows, name + end) for end in ("", "_low", "_high"))
+    return dots(values, lows, highs, zero=zero)
+
+
+def _along_slope(profile: VariableProfile) -> list[BinRow]:
+    """The classes that describe a number. A range has the line's shift at its lowest value."""
+    slope, line = profile.feature.slope, profile.bins[0]
+    assert slope
+    classes = pd.DataFrame(count_columns(*profile.feature.distribution))
+    classes = classes.assign(words=slope.classes.words(profile.unit), position=classes.index)
+    off_slope = {row.words: row for row in profile.seen[1:]}
+    rows = []
+    for record in classes[classes["kind"] != "unseen"].to_dict("records"):
+        row = BinRow(**{str(name): value for name, value in record.items()})
+        if row.kind == "range":
+            steps = (max(row.low, slope.lowest) - slope.centre) / profile.step
+            row.log_odds = steps * line.log_odds
+            ends = np.sort([steps * line.log_odds_low, steps * line.log_odds_high])
+            row.log_odds_low, row.log_odds_high = ends
+        elif row.words in off_slope:
+            row = BinRow(**vars(off_slope[row.words]) | {"position": row.position})
+        rows.append(row)
+    return rows
+
+
+def variable_ladder(profile: VariableProfile, held_out: Mapping[str, pd.DataFrame]) -> Ladder:
+    """`held_out` has, by sample, the variable's rows of `Validation.bins`. The first is drawn as dots."""
+    is_sloped = profile.feature.slope is not None
+    rows = _along_slope(profile) if is_sloped else profile.seen
+    later = {name: table.iloc[[row.position for row in rows]] for name, table in held_out.items()}
+    fitted = figures_of(rows, "bad_rate")
+    rates = bars(fitted, tone="neutral")
+    for table in list(later.values())[:1]:
+        rates += dots(*bounded(table, "bad_rate"), "ink")
+    shifts = _dots(rows, "log_odds")
+    shift_heading = "Shift at the start of the range" if is_sloped else "Shift in log-odds (riskier →)"
     columns = [
-        column("Variables", table["variables"], lambda count: plain(round(count, 1))),
-        column("Bins", table["bins"], whole),
-        column("Gini", table["gini"], gini),
+        words("Bin", (row.words for row in rows)),
+        barred("Share of loans", figures_of(rows, "share"), percent, "neutral"),
+        column("Bad rate in fitting" if later else "Bad rate", fitted, percent, marks=rates),
+        *(column(name, table["bad_rate"], percent) for name, table in later.items()),
+        column(shift_heading, figures_of(rows, "log_odds"), with_sign(2), marks=shifts, tick=plain),
     ]
-    yield Beside([performance.sizes(result), Table(columns, caption=" ".join(result.notes))])
+    if not is_sloped:
+        columns.append(column("Points", figures_of(rows, "points"), signed))
+    return Ladder(columns, title=f"{profile.label}: size, bad rate and effect of each bin")
+
+
+def variable(card: Card, name: str) -> Ladder:
+    """The variable `name`: each bin's size, bad rate, shift in log-odds with its 95% interval, and points.
+
+    Examples
+    --------
+    >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+    >>> figure = sc.charts.variable(card, "Income")
+    """
+    return variable_ladder(profiles(card)[card.feature(name).name], {})
+
+
+def forest_ladder(shown: Sequence[VariableProfile]) -> Ladder:
+    rows: list[BinRow] = []
+    cells: list[Text] = []
+    headings = []
+    for profile in shown:
+        compared = [row for row in profile.seen if row.count and not row.reference and not row.sloped]
+        against = f", against {quoted(profile.against)}" if compared else ""
+        headings.append(len(rows))
+        own = [row for row in profile.seen if row.sloped] + compared
+        rows += [BinRow(words=profile.label + against), *own]
+        cells += [
+            "",
+            *(ranged(row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high, ratio) for row in own),
+        ]
+    ratios = _dots(rows, "odds_ratio", zero=1)
+    columns = [
+        words("Bin", (row.words for row in rows)),
+        Column(
+            "Odds ratio, with 95% interval (riskier →)", cells, marks=ratios, zero=1, log=True, tick=plain
+        ),
+    ]
+    return Ladder(columns, title="Odds ratios against each variable’s reference", strong=headings)
+
+
+def forest(card: Card, variables: Sequence[str] | None = None) -> Ladder:
+    """Every bin's odds ratio against its variable's reference bin, with 95% intervals.
+
+    `variables` names the variables to show; by default, all.
+
+    Examples
+    --------
+    >>> card = sc.fit(sc.demo_data(), "Status", "bad")
+    >>> figure = sc.charts.forest(card, ["Income", "Records"])
+    """
+    known = profiles(card)
+    names = [variables] if isinstance(variables, str) else variables or card.names
+    for name in names:
+        require_choice("variable", name, known)
+    return forest_ladder([known[name] for name in names])
 
 
 def _held_out_bins(dossier: Dossier) -> dict[str, pd.DataFrame]:
@@ -124,7 +213,7 @@ def variables(dossier: Dossier, shown: Profiles) -> Iterator[Element]:
         asides = [] if profile.label == name else [name]
         if (tested := candidates[name].p_value) is not None:
             asides.append(p_text(tested))
-        yield Heading(profile.label, variable_anchor(card, name), " · ".join(asides), listed=True)
+        yield Heading(profile.label, " · ".join(asides), listed=True, anchor=variable_anchor(card, name))
         yield Paragraph(effect_sentences(profile))
         yield variable_ladder(
             profile, {key: bins[bins["variable"] == name] for key, bins in held_out.items()}
@@ -198,39 +287,3 @@ def bin_details(dossier: Dossier, shown: Profiles) -> Iterator[Element]:
         "be chance."
     )
     yield from map(forest_ladder, _forests(shown))
-
-
-def long_list(card: Card) -> Iterator[Element]:
-    table = card.variables().sort_values("kept", ascending=False, kind="stable")
-    fates = [
-        "In the card" if kept else reason[:1].upper() + reason[1:]
-        for kept, reason in zip(table["kept"], table["reason"])
-    ]
-    yield Paragraph(f"Of {counted(len(table), 'candidate')}, the card holds {len(card.features)}.")
-    yield Table(
-        [
-            words("Candidate", table["label"]),
-            column("Information value", table["iv"], decimals(3)),
-            column("p-value", table["p_value"], p_value),
-            words("In the card, or why not", fates),
-        ]
-    )
-    path = card.path()
-    if len(path):
-        yield Heading("The order of selection")
-        columns = [
-            words("Variable", (f"{step}. {card.label(name)}" for step, name in path["variable"].items())),
-            column("Evidence added (χ²)", path["gain"], lambda gain: fixed(gain, 1)),
-            column("Evidence so far", path["cumulative_share"], lambda share: percent(share, 0)),
-        ]
-        caption = (
-            "The variables added best first, and what each tells beyond those before it. These figures take "
-            "the bins as given, so they rank the variables and do not test them."
-        )
-        yield Table(columns, caption=caption)
-
-
-def card_notes(card: Card) -> Iterator[Element]:
-    if card.notes:
-        yield Heading("Notes from the fit", "notes")
-        yield Items(card.notes)

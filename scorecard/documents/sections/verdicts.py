@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Callout, Element, Flag, Flags, Paragraph, Span, Text
+from scorecard.documents.elements import Element, Flag, Paragraph, Span, Text
 from scorecard.review.findings.records import SEVERITY_WORDS, Conclusion, Finding
 
 
@@ -25,10 +25,9 @@ def about_note(about: About) -> Iterator[Element]:
         yield Paragraph(parts[1:], "note")
 
 
-def verdict(conclusion: Conclusion) -> Callout:
-    return Callout(
-        [Span(conclusion.headline), *(f" {each}" for each in conclusion.detail)], conclusion.severity
-    )
+def verdict(conclusion: Conclusion) -> Paragraph:
+    sentences: Text = [Span(conclusion.headline), *(f" {each}" for each in conclusion.detail)]
+    return Paragraph(sentences, "verdict", conclusion.severity)
 
 
 def variable_anchor(card: Card, name: str) -> str:
@@ -37,12 +36,9 @@ def variable_anchor(card: Card, name: str) -> str:
 
 def listed_findings(findings: Iterable[Finding], evidence: Callable[[Finding], str]) -> Iterator[Element]:
     """`evidence` gives the anchor that a finding links to."""
-    flags = []
     for finding in findings:
         advice: Text = [f"{finding.action} ", Span("Evidence", "plain", f"#{evidence(finding)}")]
-        flags.append(Flag(finding.severity, SEVERITY_WORDS[finding.severity], finding.message, advice))
-    if flags:
-        yield Flags(flags)
+        yield Flag(finding.severity, SEVERITY_WORDS[finding.severity], finding.message, advice)
 
 
 def departures(marks: Iterable[str]) -> list[Text]:

@@ -1,7 +1,6 @@
 """Lays each element out in Word, by styles wherever Word has one for the purpose."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
 from itertools import count
@@ -14,25 +13,26 @@ import docx.text.paragraph
 import numpy as np
 from docx.enum.text import WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.shared import Emu, Mm, Pt, RGBColor
-from rich.cells import cell_len
+from msgspec.structs import replace
 
 from scorecard.documents import elements
-from scorecard.documents.drawing.figures import WIDTH, figure_of
-from scorecard.documents.elements import Column, Document, Element, Ladder, Plot, Span, Table, Text, bare
+from scorecard.documents.drawing import TEXT_SIZE, WIDTH, figure_of, widest
+from scorecard.documents.elements import Document, Element, Span, Text, bare
 from scorecard.documents.house import Palette
+from scorecard.documents.plots import Plot
+from scorecard.documents.tables import Column, Ladder, Table
 from scorecard.documents.word import markup
 from scorecard.documents.word.styles import TABLE, empty_file, style_ids
 
 WordParagraph = docx.text.paragraph.Paragraph
 _SPAN_COLOURS = {"aside": "muted", "warning": "risk"}
 _MOST_COLUMNS = 12
-_LETTER_WIDTHS = {"": Pt(5.4), " Small": Pt(4.4)}
-"""In the tables' styles of each size, allowing for a wide font."""
-_MARGIN_LETTERS = 2
-_BOLD_WIDENING = 1.2
-_BLANK_LETTERS = 20
-_LONGEST_WORD = 18
-_LONGEST_LINE = 70
+_TYPE_SIZES = {"": 8.5, " Small": 7}
+"""In points, by the ending of the tables' styles."""
+_CELL_MARGINS = 8
+_WIDEST_WORD, _WIDEST_LINE, _BLANK = 80, 300, 90
+
+
 _MOST_ROWS_KEPT_TOGETHER = 12
 _PICTURE_DPI = 220
 
@@ -46,24 +46,27 @@ def _headings(document: Document) -> Iterator[tuple[elements.Section, str]]:
             yield section, prefix + section.heading
 
 
-def _letters_needed(column: Column) -> tuple[float, float]:
+def _widths_needed(column: Column) -> tuple[float, float]:
     """The least width in which no word or figure breaks, and the width in which no cell needs to wrap."""
     cells = [bare(cell) for cell in column.cells]
-    in_cells = [cell_len(word) for cell in cells for word in cell.split()]
-    in_heading = [_BOLD_WIDENING * cell_len(word) for word in column.heading.replace("–", "– ").split()]
-    least = min(max([0, *in_cells, *in_heading]), _LONGEST_WORD)
-    longest_cell = max(map(cell_len, cells), default=0) or _BLANK_LETTERS
-    ample = max(least, min(longest_cell, _LONGEST_LINE), cell_len(column.heading) / 1.5)
-    return least + _MARGIN_LETTERS, ample + _MARGIN_LETTERS
+    in_heading = widest(column.heading.replace("–", "– ").split(), bold=True)
+    least = min(max(widest(" ".join(cells).split(), bold=True), in_heading), _WIDEST_WORD)
+    return least, max(least, min(widest(cells) or _BLANK, _WIDEST_LINE), widest([column.heading]) / 1.5)
 
 
-def _shares_of_width(columns: Sequence[Column], room: float) -> list[float]:
-    """Of a line of `room` letters. Every column gets its least, and those that wrap share what is left."""
-    least, ample = np.array([_letters_needed(column) for column in columns]).T
+def _fit_table(columns: Sequence[Column], room: float) -> tuple[str, list[float]]:
+    """The size of type, and each column's share of `room` points.
+
+    Every column gets its least, and those that wrap share what is left. LibreOffice would not do so itself.
+    """
+    needs = np.array([_widths_needed(column) for column in columns]).T / TEXT_SIZE
+    fits = (needs[0] * _TYPE_SIZES[""] + _CELL_MARGINS).sum() < room
+    size = "" if fits else " Small"
+    least, ample = needs * _TYPE_SIZES[size] + _CELL_MARGINS
     spare = np.clip((room - least.sum()) / ((ample - least).sum() or 1), 0, 1)
     widths = least + spare * (ample - least)
     filled = 0.6 if len(columns) < 4 and widths.sum() < 0.6 * room else 1
-    return list(filled * widths / widths.sum())
+    return size, list(filled * widths / widths.sum())
 
 
 class _Writer:
@@ -126,14 +129,11 @@ class _Writer:
             self.table(replace(source, columns=[names, *others[:_MOST_COLUMNS]], caption=""))
             self.table(replace(source, columns=[names, *others[_MOST_COLUMNS:]], anchor=""))
             return
-        least = sum(_letters_needed(column)[0] for column in source.columns)
-        size = "" if 1.1 * least * _LETTER_WIDTHS[""] < self.width else " Small"
+        size, shares = _fit_table(source.columns, self.width.pt)
         self.hold_introduction()
-        table = self.grid(_shares_of_width(source.columns, self.width / _LETTER_WIDTHS[size]))
-        styles = [
-            f"Table Text{size}",
-            *(f"Table {'Text' if each.words else 'Figure'}{size}" for each in others),
-        ]
+        table = self.grid(shares)
+        text, figure = f"Table Text{size}", f"Table Figure{size}"
+        styles = [text, *(text if column.words else figure for column in others)]
         for cell, column, style in zip(self.row(table, is_header=True), source.columns, styles):
             self.fill(cell.paragraphs[0], column.heading, style).paragraph_format.keep_with_next = True
         if source.anchor:
@@ -192,22 +192,19 @@ class _Writer:
                 self.paragraph(element.text, "Heading 2", element.anchor)
                 if element.aside:
                     self.paragraph(element.aside, "Note").paragraph_format.keep_with_next = True
+            case elements.Paragraph(severity="high" | "medium"):
+                self.paragraph(element.text, f"Verdict {element.severity}")
             case elements.Paragraph():
                 self.paragraph(element.text, "Normal" if element.style == "body" else element.style)
-            case elements.Callout():
-                is_grave = element.severity in ("high", "medium")
-                self.paragraph(element.text, f"Verdict {element.severity}" if is_grave else "Verdict")
             case elements.Items():
                 number = markup.new_list(self.file, element.numbered)
                 for item in element.items:
                     markup.join_list(self.paragraph(item, "List Item"), number)
-            case elements.Flags():
-                for flag in element.flags:
-                    word = Span(
-                        f"{flag.word.capitalize()}\t", "warning" if flag.severity == "high" else "strong"
-                    )
-                    advice = [replace(span, style="aside") for span in elements.spans(flag.advice)]
-                    self.paragraph([word, *elements.spans(flag.text), " ", *advice], "Finding")
+            case elements.Flag():
+                style: Any = "warning" if element.severity == "high" else "strong"
+                word = Span(f"{element.word.capitalize()}\t", style)
+                advice = [replace(span, style="aside") for span in elements.spans(element.advice)]
+                self.paragraph([word, element.text, " ", *advice], "Finding")
             case elements.KeyFigures():
                 self.key_figures(element.figures)
             case elements.Facts():

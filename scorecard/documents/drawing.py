@@ -1,8 +1,14 @@
-"""Figures with fixed margins, measured in points. A layout engine would cost more than the drawing."""
+"""Ladders and plots as matplotlib figures, for `sc.charts` and for Word. An HTML page needs none of it.
+
+Margins are fixed, and measured in points: a layout engine would cost more than the drawing.
+"""
 
 import math
 import re
+import warnings
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from html import escape
 from io import StringIO
 from typing import Any
@@ -11,15 +17,21 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.textpath import text_to_path
+from numpy.typing import ArrayLike
 
-from scorecard.documents.drawing.lettering import TEXT_SIZE, fitted, literally, text_width, without_glyphs
-from scorecard.documents.elements import Column, Ladder, Plot, bare
+from scorecard.documents.elements import bare
 from scorecard.documents.house import PALETTE, Palette
-from scorecard.documents.scales import column_extent, plot_extents, row_marks, styled_lines
+from scorecard.documents.plots import Plot
+from scorecard.documents.scales import shortened
+from scorecard.documents.tables import Column, Ladder
 
 WIDTH = 480.0
 """The text width of an A4 page."""
 _POINTS_PER_INCH = 72
+TEXT_SIZE = 7.5
+_CJK_FONTS = ("Noto Sans CJK", "Microsoft YaHei", "PingFang", "Hiragino Sans", "WenQuanYi", "Malgun Gothic")
 _ROW = 12.5
 _GAP = 9.0
 _DASHES = ("-", "--", "-.", ":")
@@ -37,6 +49,38 @@ _LINES: dict[str, dict[str, Any]] = {
 }
 
 
+@cache
+def _font(bold: bool) -> FontProperties:
+    """Matplotlib's own font, followed by one that has Chinese if the machine has any."""
+    chinese = sorted({entry.name for entry in fontManager.ttflist if entry.name.startswith(_CJK_FONTS)})
+    weight = "bold" if bold else "normal"
+    return FontProperties(family=["DejaVu Sans", *chinese[:1]], size=TEXT_SIZE, weight=weight)
+
+
+def _literally(bold: bool = False) -> dict[str, Any]:
+    """The options under which matplotlib leaves dollar signs and backslashes alone."""
+    return {"fontproperties": _font(bold), "parse_math": False, "usetex": False}
+
+
+@lru_cache(maxsize=4096)
+def _text_width(text: str, bold: bool) -> float:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of glyphs that the font lacks
+        return text_to_path.get_text_width_height_descent(text, _font(bold), ismath=False)[0]
+
+
+def widest(texts: Iterable[str], bold: bool = False) -> float:
+    """In points, at the `TEXT_SIZE`. Only the longest few are measured."""
+    return max((_text_width(text, bold) for text in sorted(texts, key=len)[-3:]), default=0)
+
+
+def _fitted(text: str, width: float, bold: bool = False) -> str:
+    """One line no wider than `width`."""
+    shown = shortened(text, int(width))
+    while len(shown) > 1 and (needed := _text_width(shown, bold)) > width:
+        shown = shortened(text, int(len(shown) * width / needed))
+    return shown
+
+
 class _Chart(Figure):
     """A figure that shows itself in a notebook without pyplot."""
 
@@ -47,7 +91,8 @@ class _Chart(Figure):
 def inline_svg(figure: Figure, name: str) -> str:
     """The figure as SVG whose text stays text. `name` starts every id, so that charts can share a page."""
     stream = StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": name}), without_glyphs():
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": name}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # The browser will paint the letters.
         figure.savefig(stream, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     opened = f'<svg role="img" aria-label="{escape(str(figure.get_label()))}"'
     return opened + re.sub(r'<g id="', f'<g id="{name}-', stream.getvalue().partition("<svg")[2])
@@ -73,7 +118,7 @@ def _plot_figure(plot: Plot, palette: Palette) -> Figure:
     figure = _blank(plot.description, width, height)
     axes = figure.add_axes((40 / width, below / height, 1 - 56 / width, 130 / height), frameon=False)
     handles = []
-    for line, tone, dash in styled_lines(plot):
+    for line, tone, dash in plot.styled_lines():
         x, y = np.asarray(line.x, float), np.asarray(line.y, float)
         style = {"color": palette[tone], "linestyle": _DASHES[dash], "linewidth": 1.3}
         (drawn,) = axes.plot(x, y, **style | _LINES[line.style])  # type: ignore[arg-type]
@@ -81,70 +126,64 @@ def _plot_figure(plot: Plot, palette: Palette) -> Figure:
             axes.vlines(x, line.low, line.high, color=palette[tone], linewidth=0.8)
         if line.name:
             handles.append(drawn)
-    across, up = plot_extents(plot, room=int(width / 6))
-    axes.set_xticks(list(across.ticks), list(across.ticks.values()), **literally())
-    axes.set_yticks(list(up.ticks), list(up.ticks.values()), **literally())
+    across, up = plot.extents(room=int(width / 6))
+    axes.set_xticks(list(across.ticks), list(across.ticks.values()), **_literally())
+    axes.set_yticks(list(up.ticks), list(up.ticks.values()), **_literally())
     axes.set(xlim=(across.low, across.high), ylim=(up.low, up.high), axisbelow=True)
     axes.tick_params(length=0, labelcolor=palette["muted"], pad=4)
     axes.grid(axis="y" if plot.x.names else "both", color=palette["rule"], linewidth=0.4)
-    axes.set_xlabel(fitted(plot.x.title, width - 50), color=palette["muted"], **literally())
-    title = fitted(plot.y.title, width - 4, bold=True)
-    figure.text(1 / width, 1 - 9 / height, title, color=palette["ink"], **literally(bold=True))
+    axes.set_xlabel(_fitted(plot.x.title, width - 50), color=palette["muted"], **_literally())
+    title = _fitted(plot.y.title, width - 4, bold=True)
+    figure.text(1 / width, 1 - 9 / height, title, color=palette["ink"], **_literally(bold=True))
     if handles:
         # The names are set afterwards, since some versions of matplotlib skip one that starts with "_".
-        placing: dict[str, Any] = {
-            "loc": "lower left",
-            "ncols": legend_columns,
-            "borderaxespad": 0.1,
-            "labelspacing": 0.35,
-        }
-        legend = figure.legend(handles, [" "] * len(names), frameon=False, fontsize=TEXT_SIZE, **placing)
+        placing: dict[str, Any] = {"loc": "lower left", "borderaxespad": 0.1, "labelspacing": 0.35}
+        look: dict[str, Any] = {"ncols": legend_columns, "frameon": False, "fontsize": TEXT_SIZE}
+        legend = figure.legend(handles, [" "] * len(names), **placing, **look)
         for text, name in zip(legend.get_texts(), names):
-            text.set(text=fitted(name, width / legend_columns - 40), color=palette["ink"], **literally())
+            text.set(text=_fitted(name, width / legend_columns - 40), color=palette["ink"], **_literally())
     return figure
 
 
 def _heading_lines(heading: str, width: float) -> str:
     """On one line if it fits, or else on two of about the same length."""
     words = heading.split()
-    if text_width(heading) <= width or len(words) < 2:
-        return fitted(heading, width)
+    if _text_width(heading, False) <= width or len(words) < 2:
+        return _fitted(heading, width)
     pairs = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words))]
-    return "\n".join(fitted(line, width) for line in min(pairs, key=lambda pair: max(map(len, pair))))
+    return "\n".join(_fitted(line, width) for line in min(pairs, key=lambda pair: max(map(len, pair))))
 
 
 def _cells_width(column: Column) -> float:
-    longest = sorted(map(bare, column.cells), key=len)[-3:]
-    return max((text_width(cell, bold=True) for cell in longest), default=0)
+    return widest(map(bare, column.cells), bold=True)
 
 
 def _column_widths(ladder: Ladder) -> list[float]:
     """Text takes what it needs, within limits, and the marks share the rest."""
-    widest = 140 if len(ladder.columns) > 3 else 220
-    widths = [min(max(_cells_width(column), 40), widest) + _GAP for column in ladder.columns]
-    shares = np.array([0 if not each.marks else 2 if each.tick else 1 for each in ladder.columns])
+    limit = 140 if len(ladder.columns) > 3 else 220
+    widths = [min(max(_cells_width(column), 40), limit) + _GAP for column in ladder.columns]
+    shares = np.array([0 if each.marks is None else 2 if each.tick else 1 for each in ladder.columns])
     return list(widths + (WIDTH - sum(widths)) * shares / max(shares.sum(), 1))
 
 
 def _draw_marks(axes: Axes, column: Column, left: float, right: float, palette: Palette) -> None:
-    extent, bottom = column_extent(column), _ROW * len(column.cells)
+    extent, bottom = column.extent(), _ROW * len(column.cells)
 
-    def x(places: Any) -> Any:
-        return left + np.asarray(places) * (right - left)
+    def x(values: ArrayLike) -> Any:
+        return left + extent.at(values) * (right - left)
 
     for value, label in extent.ticks.items():
-        axes.plot([x(extent.at(value))] * 2, [0, bottom], color=palette["rule"], linewidth=0.4)
-        axes.text(x(extent.at(value)), bottom + 9, label, ha="center", color=palette["muted"], **literally())
-    axes.plot([x(extent.at(column.zero))] * 2, [0, bottom], color=palette["neutral"], linewidth=0.8)
+        axes.plot(x([value, value]), [0, bottom], color=palette["rule"], linewidth=0.4)
+        axes.text(x(value), bottom + 9, label, ha="center", color=palette["muted"], **_literally())
+    axes.plot(x([column.zero, column.zero]), [0, bottom], color=palette["neutral"], linewidth=0.8)
     # Like shapes are drawn as one line with gaps, which is far quicker than a line each.
     strokes: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
-    for row, marks in enumerate(row_marks(column, extent)):
-        for mark in marks:
-            y = _ROW * (row + 0.5)
-            strokes[mark.shape, mark.tone] += [(mark.left, y), (mark.right, y), (np.nan, np.nan)]
+    for mark in sorted(column.marks or [], key=lambda mark: mark.row):
+        y = _ROW * (mark.row + 0.5)
+        strokes[mark.shape, mark.tone] += [(mark.left, y), (mark.right, y), (np.nan, np.nan)]
     for (shape, tone), points in strokes.items():
-        places, heights = zip(*points)
-        axes.plot(x(places), heights, color=palette[tone], zorder=2 + (shape != "bar"), **_SHAPES[shape])
+        values, heights = zip(*points)
+        axes.plot(x(values), heights, color=palette[tone], zorder=2 + (shape != "bar"), **_SHAPES[shape])
 
 
 def _ladder_figure(ladder: Ladder, palette: Palette) -> Figure:
@@ -160,13 +199,15 @@ def _ladder_figure(ladder: Ladder, palette: Palette) -> Figure:
         x, align = (start, "left") if is_words else (end, "right")
         for row, cell in enumerate(column.cells):
             is_bold = row in ladder.strong
-            text = fitted(bare(cell), end - start, is_bold) if is_words else bare(cell)
-            axes.text(x, _ROW * (row + 0.5) + 2.6, text, ha=align, color=palette["ink"], **literally(is_bold))
-        if column.marks:
+            text = _fitted(bare(cell), end - start, is_bold) if is_words else bare(cell)
+            axes.text(
+                x, _ROW * (row + 0.5) + 2.6, text, ha=align, color=palette["ink"], **_literally(is_bold)
+            )
+        if column.marks is not None:
             _draw_marks(axes, column, start + 4, end - _cells_width(column) - 6, palette)
             x, align = start + 4, "left"
         heading = _heading_lines(column.heading, end - start)
-        axes.text(x, -5, heading, ha=align, color=palette["muted"], **literally())
+        axes.text(x, -5, heading, ha=align, color=palette["muted"], **_literally())
         left = end
     return figure
 

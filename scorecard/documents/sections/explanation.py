@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from scorecard.decisions.applicant import DECIDED, Applicant
-from scorecard.documents.charts.outcomes import waterfall
 from scorecard.documents.elements import (
     Beside,
-    Callout,
-    Column,
     Element,
     Heading,
     Items,
@@ -16,13 +15,56 @@ from scorecard.documents.elements import (
     Paragraph,
     Section,
     Span,
-    Table,
     Text,
 )
 from scorecard.documents.sections.record import fingerprints
-from scorecard.text import between, counted, fixed, percent, quoted, signed, whole
+from scorecard.documents.tables import Column, Ladder, Table, bars, dots, words
+from scorecard.text import between, counted, fixed, percent, plain, quoted, signed, whole
 
 _BASELINES = {"average": "all applicants", "cutoff": "those at the cut-off"}
+
+
+def _odds(log_odds: float) -> str:
+    return fixed(np.exp(log_odds), 3) if log_odds < np.log(1e4) else ">10,000"
+
+
+def waterfall(applicant: Applicant, most: int = 16) -> Ladder:
+    """From the portfolio's log-odds to those of a result of `sc.applicant`.
+
+    Beyond the `most` largest, the variables' effects share a row.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.waterfall(sc.applicant(card, loans.iloc[0]))
+    """
+    base = applicant.waterfall.iloc[0]
+    effects = applicant.waterfall[1:].sort_values("log_odds", key=abs, ascending=False, kind="stable")
+    labels = [applicant.card.label(name) for name in effects["variable"][:most]]
+    shifts = effects["log_odds"].to_numpy(float)
+    points = effects["points"].to_numpy(float)
+    if len(effects) > most:
+        labels.append(f"{len(effects) - most} more")
+        shifts = np.append(shifts[:most], shifts[most:].sum())
+        points = np.append(points[:most], points[most:].sum())
+    levels = base["log_odds"] + np.append(0, np.cumsum(shifts))
+    first, last = levels[0], levels[-1]
+    steps = bars(np.r_[np.nan, levels[1:], np.nan], np.r_[np.nan, levels[:-1], np.nan])
+    totals = np.r_[first, shifts * np.nan, last]
+    columns = [
+        words("Variable", ["Starting point", *labels, "This applicant"]),
+        Column(
+            "Log-odds of going bad (riskier →)",
+            [fixed(first), *(signed(shift, 2) for shift in shifts), fixed(last)],
+            marks=steps + dots(totals, totals, totals, "ink"),
+            zero=first,
+            tick=plain,
+        ),
+        Column("Odds", [_odds(first), *(f"× {_odds(shift)}" for shift in shifts), _odds(last)]),
+        Column("Points", [whole(base["points"]), *map(signed, points), whole(applicant.score)]),
+    ]
+    return Ladder(columns, title="From the portfolio to this applicant", strong=(0, len(labels) + 1))
 
 
 def _key_figures(result: Applicant) -> KeyFigures:
@@ -98,7 +140,7 @@ def applicant_sections(result: Applicant) -> list[Section]:
     elements: list[Element] = [
         Paragraph(["Applicant: ", Span(result.who or "not named")], "lead"),
         _key_figures(result),
-        *(Callout(sentence, "high") for sentence in [*result.cautions, *result.rule_sentences]),
+        *(Paragraph(sentence, "verdict", "high") for sentence in [*result.cautions, *result.rule_sentences]),
         *_reasons(result),
         *_remedy(result),
         Heading("From the portfolio to this applicant"),

@@ -1,0 +1,183 @@
+"""How the applicants differ from those of the fitting sample, in monitoring or in a review."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from scorecard.documents.elements import Element, Heading, Paragraph, Span, Text
+from scorecard.documents.plots import Axis, Line, Plot
+from scorecard.documents.profiles import bin_words
+from scorecard.documents.scales import Tone
+from scorecard.documents.sections.verdicts import variable_anchor
+from scorecard.documents.tables import Column, Ladder, Table, barred, column, decimals, with_sign, words
+from scorecard.errors import OptionError
+from scorecard.review.dossier import Dossier
+from scorecard.review.findings.marks import DRIFT_SEVERITY, drift_note
+from scorecard.review.monitoring import Monitoring
+from scorecard.text import fixed, p_value, percent, percent_tick, plain, whole
+
+_MOST_LINES = 6
+_MOST_VALUES = 20
+
+
+def score_drift(result: Monitoring) -> Plot:
+    """The share of applicants in each tenth of the fitting sample's scores, then and now.
+
+    `result` comes from `sc.monitor`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.score_drift(sc.monitor(card, loans[:1000]))
+    """
+    table = result.scores
+    return Plot(
+        Axis("Score band, by its lowest score", names=["lowest", *map(whole, table["score_low"][1:])]),
+        Axis("Share of applicants", percent_tick, low=0),
+        [
+            Line(table.index, table["share"], "now", "marked"),
+            Line(table.index, table["share_development"], "fitting sample", "marked"),
+        ],
+        description=f"Applicants by score band, now and in fitting. PSI is {fixed(result.psi, 3)}",
+        wide=True,
+    )
+
+
+def score_change(result: Monitoring, most: int = 20) -> Ladder:
+    """The points of the mean score's change that each of the `most` weighty variables explains.
+
+    `result` comes from `sc.monitor`.
+
+    Examples
+    --------
+    >>> loans = sc.demo_data()
+    >>> card = sc.fit(loans, "Status", "bad")
+    >>> figure = sc.charts.score_change(sc.monitor(card, loans[:1000]))
+    """
+    table = result.variables.sort_values("points_change", key=abs, ascending=False, kind="stable")[:most]
+    change = table["points_change"]
+    tones: list[Tone] = ["risk" if points < 0 else "safe" for points in change]
+    columns = [
+        words("Variable", map(result.card.label, table["variable"])),
+        barred("Change in mean points (safer →)", change, with_sign(1), tones, tick=plain),
+    ]
+    return Ladder(columns, title="What moved the mean score")
+
+
+def over_periods(result: Monitoring, up: Axis, lines: Sequence[Line]) -> Plot:
+    if result.period is None:
+        raise OptionError(
+            "This result has no periods. Name their column: sc.monitor(card, rows, period=...)."
+        )
+    across = Axis(result.period, names=[str(period) for period in result.periods["period"]])
+    return Plot(across, up, lines, description=f"{up.title}, by {result.period}", wide=True)
+
+
+def drift_cells(marks: Iterable[str]) -> list[Text]:
+    return [Span(f"▲ {mark}", "warning") if mark in DRIFT_SEVERITY else mark for mark in marks]
+
+
+def drift_table(result: Monitoring) -> Table:
+    variables = result.variables.sort_values("psi", ascending=False, kind="stable")
+    columns = [
+        words("Variable", ["The score", *map(result.card.label, variables["variable"])]),
+        column("PSI", [result.psi, *variables["psi"]], decimals(3)),
+        column("p-value", [result.p_value, *variables["p_value"]], p_value),
+        Column("Drift", drift_cells([result.drift, *variables["drift"]])),
+        column("Change in mean points", [result.score_change, *variables["points_change"]], with_sign(1)),
+    ]
+    return Table(columns, strong=[0], caption=drift_note(result.thresholds))
+
+
+def _drifting_variable(result: Monitoring, name: str) -> Iterator[Element]:
+    card = result.card
+    spoken = bin_words(card.feature(name).distribution[0], card.unit(name))
+    bins = result.bins[result.bins["variable"] == name]
+    bins = bins[(bins["rows"] > 0) | (bins["share_development"] > 0)].set_index("position")
+    yield Heading(card.label(name), listed=True, anchor=variable_anchor(card, name))
+    columns = [
+        words("Bin", (spoken[position] for position in bins.index)),
+        column("Share in fitting", bins["share_development"], percent),
+        column("Share in all periods" if result.period else "Share now", bins["share"], percent),
+    ]
+    if result.period:
+        own = result.period_bins[result.period_bins["variable"] == name]
+        shares = own.pivot(index="position", columns="period", values="share")
+        shares = shares.loc[bins.index, list(result.periods["period"])]
+        moves = shares.sub(bins["share_development"], axis=0).abs()
+        moved = sorted(moves.max(axis=1).nlargest(_MOST_LINES).index)
+        lines = [Line(np.arange(shares.shape[1]), shares.loc[at], spoken[at], "marked") for at in moved]
+        plot = over_periods(
+            result, Axis(f"Share of applicants in each bin of {card.label(name)}", percent_tick, low=0), lines
+        )
+        yield replace(plot, caption="The bins that moved most." if len(moved) < len(bins) else "")
+        for period in dict.fromkeys(filter(None, [moves.sum().idxmax(), result.latest])):
+            columns.append(column(f"In {period}", shares[period], percent))
+    yield Table(columns)
+
+
+def moved_variables(result: Monitoring) -> Iterator[Element]:
+    yield Paragraph(
+        "These figures take all the rows together. PSI gives the size of a change, and the p-value whether "
+        "chance explains it. With many rows, even a change too small to matter is real."
+    )
+    yield drift_table(result)
+    yield score_drift(result)
+    if result.card.features:
+        yield Heading("What moved the mean score")
+        yield score_change(result)
+    for name in result.drifting:
+        yield from _drifting_variable(result, name)
+
+
+def feed_table(result: Monitoring) -> Iterator[Table]:
+    """Each variable that has new values or numbers out of range, and each period that a finding names."""
+    table = result.values
+    named = {(each.period, each.variable) for each in result.findings if each.section == "values"}
+    is_named = np.array([key in named for key in zip(table["period"], table["variable"])], bool)
+    is_odd = (table["period"] == "") & (table["new_rows"] + table["outside_rows"] > 0)
+    table = table[is_named | is_odd]
+    if table.empty:
+        return
+    names = [
+        f"{result.card.label(name)}, {period}" if period else result.card.label(name)
+        for name, period in zip(table["variable"], table["period"])
+    ]
+    yield Table(
+        [
+            words("Variable", names),
+            column("Values never seen in fitting", table["new_share"], percent),
+            column("Outside the fitted range", table["outside_share"], percent),
+            column("Missing", table["gap_share"], percent),
+            column("Missing in fitting", table["gap_share_development"], percent),
+        ]
+    )
+
+
+def odd_values(result: Monitoring) -> Iterator[Element]:
+    tables: list[Element] = list(feed_table(result))
+    yield from tables or [Paragraph("Every value has a bin, and lies within the fitted range.")]
+    common = result.unlisted[result.unlisted["period"] == ""]
+    common = common.sort_values("rows", ascending=False, kind="stable")[:_MOST_VALUES]
+    if len(common):
+        yield Heading("The commonest values that the card does not list")
+        named = (
+            f"{result.card.label(name)}: {value}" for name, value in common[["variable", "value"]].values
+        )
+        columns = [words("Value", named), column("Rows", common["rows"], whole)]
+        caption = "A value is named only if five rows or more hold it, so that none points to a person."
+        yield Table(columns, caption=caption)
+
+
+def stability(dossier: Dossier) -> Iterator[Element]:
+    if dossier.drift:
+        yield Paragraph(
+            "Do the tested applicants resemble those that the card was built on? PSI measures the "
+            "difference. A sample split off at random will always look stable: only later loans test this."
+        )
+    for name, result in dossier.drift.items():
+        yield Heading(f"Against the fitting sample: {name}")
+        yield drift_table(result)
+        yield from feed_table(result)
