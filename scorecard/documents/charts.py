@@ -15,6 +15,7 @@ from scorecard.documents.sections import (
     explanation,
     fairness,
     monitoring,
+    odds,
     rejects,
     selection,
     training,
@@ -51,7 +52,7 @@ calibration = _drawn(validation.calibration)
 cap = _drawn(validation.cap)
 cutoffs = _drawn(_cutoffs.cutoffs)
 decision_boundary = _drawn(training.decision_boundary)
-forest = _drawn(variables.forest)
+forest = _drawn(odds.forest)
 gini_by_period = _drawn(monitoring.gini_by_period)
 gradient_curve = _drawn(training.gradient_curve)
 influence = _drawn(selection.influence)

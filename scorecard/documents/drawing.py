@@ -100,9 +100,8 @@ def inline_svg(figure: Figure, name: str) -> str:
 
 def _blank(description: str, width: float, height: float) -> Figure:
     size = (width / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
-    figure = _Chart(figsize=size, dpi=144, facecolor="white")
+    figure = _Chart(figsize=size, dpi=144, facecolor="white", label=description)
     figure.set_layout_engine("none")
-    figure.set_label(description)
     return figure
 
 

@@ -3,7 +3,8 @@
 All text is plain text. Whatever lays it out escapes it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -98,6 +99,10 @@ class Live(Element, frozen=True):
     variables: Mapping[str, Any]
 
 
+Parts = Iterable[Element | str]
+"""What a section says. Sentences that follow each other make one paragraph."""
+
+
 class Section(Struct, frozen=True):
     """`key` is its anchor and the name of its template."""
 
@@ -106,6 +111,14 @@ class Section(Struct, frozen=True):
     elements: Sequence[Element]
     appendix: bool = False
     commentary: Sequence[Element] = ()
+
+    @classmethod
+    def of(cls, key: str, heading: str, parts: Parts, appendix: bool = False) -> "Section":
+        elements: list[Element] = []
+        for are_sentences, run in groupby(parts, lambda part: isinstance(part, str)):
+            alike: list[Any] = list(run)
+            elements += [Paragraph(" ".join(alike))] if are_sentences else alike
+        return cls(key, heading, elements, appendix)
 
 
 class Document(Struct, frozen=True):

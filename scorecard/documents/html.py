@@ -131,12 +131,9 @@ def to_html(document: Document, house: Path | None, variables: dict[str, Any]) -
 
         return Markup(_in_house_colours(inline_svg(figure, f"chart{next(numbers)}")))
 
-    def live(part: Live) -> Markup:
-        return Markup(jinja.get_template(part.template).render(context))
-
     def lay_out(parts: Sequence[Element]) -> Markup:
-        macros: Any = jinja.get_template("elements.html").module
-        return Markup(macros.lay_out(parts, live))
+        macros: Any = jinja.get_template("elements.html").make_module(context)
+        return Markup(macros.lay_out(parts))
 
     context = variables | {
         "document": document,

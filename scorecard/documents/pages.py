@@ -1,6 +1,6 @@
 """The pages: model review, monitoring, champion against challenger, vintages and one applicant."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -16,10 +16,10 @@ from scorecard.documents.elements import Document, Element, Section
 from scorecard.documents.house import House
 from scorecard.documents.html import to_html
 from scorecard.documents.sections.comparison import comparison_sections, judging_card
-from scorecard.documents.sections.explanation import applicant_sections
+from scorecard.documents.sections.explanation import explained
 from scorecard.documents.sections.monitoring import monitoring_sections
 from scorecard.documents.sections.record import PROMPTS, fingerprints
-from scorecard.documents.sections.review import APPENDIX, BODY, review_sections
+from scorecard.documents.sections.review import review_sections
 from scorecard.documents.sections.verdicts import About
 from scorecard.documents.sections.vintages import vintage_sections
 from scorecard.errors import OptionError, listed, require_choice
@@ -40,13 +40,8 @@ _KICKERS = {
     "vintages": "Vintages and roll rates",
     "explanation": "One applicant’s score",
 }
-_TEMPLATE_VARIABLES: dict[str, Any] = {
-    **dict.fromkeys(("card", "result", "headline", "owner", "purpose", "population")),
-    "findings": Findings(()),
-    "validations": {},
-    "commentary": {},
-}
-"""Every page gives a house template all of these, so that one template can serve them all."""
+_BLANKS: dict[str, Any] = {"headline": None, "findings": Findings(()), "validations": {}, "commentary": {}}
+"""A house template gets these even on a page that has none, so that one template can serve every page."""
 
 
 @dataclass(frozen=True)
@@ -85,14 +80,18 @@ class Page:
             Its extension chooses the format: .html (or .htm), or .docx for Word. Any other is refused, and
             so is a file in the way that came from elsewhere, or a Word file that was edited since. An HTML
             page that was edited is first copied to `NAME.1`.
+
+        Examples
+        --------
+        >>> loans = sc.demo_data()
+        >>> sc.explanation(sc.fit(loans, "Status", "bad"), loans.iloc[0]).save("applicant.docx").name
+        'applicant.docx'
         """
         if Path(path).suffix.lower() != ".docx":
             return PAGE_FILE.write(path, self.html)
         from scorecard.documents.word.writer import to_word
 
-        return write_office(
-            path, to_word(self._document, self._house.word_file, self._house.palette), ".docx"
-        )
+        return write_office(path, to_word(self._document, self._house), ".docx")
 
     def _repr_html_(self) -> str:
         # In a frame of its own, the page's styles and scripts cannot reach the notebook.
@@ -104,14 +103,12 @@ class Page:
         )
 
 
-def _page(
-    kind: str, title: str, sections: Sequence[Section], house: House, variables: dict[str, Any]
-) -> Page:
-    card = variables.get("card")
-    footer = f"Fingerprint of {fingerprints(card)}" if card else title
-    document = Document(kind, _KICKERS[kind], title, sections, footer)
-    html = to_html(document, house.folder, _TEMPLATE_VARIABLES | variables)
-    return Page(title, sealed(html), variables.get("findings"), document, house)
+def _page(kind: str, about: About, sections: Sequence[Section], house: House, **variables: Any) -> Page:
+    card = variables["card"]
+    footer = f"Fingerprint of {fingerprints(card)}" if card else about.title
+    document = Document(kind, _KICKERS[kind], about.title, sections, footer)
+    html = to_html(document, house.folder, _BLANKS | about._asdict() | variables)
+    return Page(about.title, sealed(html), variables.get("findings"), document, house)
 
 
 def _read_commentary(commentary: Mapping[str, str]) -> dict[str, list[Element]]:
@@ -122,25 +119,6 @@ def _read_commentary(commentary: Mapping[str, str]) -> dict[str, list[Element]]:
     from scorecard.documents.commentary import markdown_elements
 
     return {key: markdown_elements(text) for key, text in commentary.items()}
-
-
-def _require_places(commentary: Collection[str], places: Collection[str]) -> None:
-    for key in commentary:
-        require_choice("section for commentary", key, places)
-
-
-def _result_contents(
-    result: Monitoring | Comparison | Vintages, about: About, thresholds: Thresholds | None
-) -> tuple[str, list[Section], dict[str, Any]]:
-    """The kind of page, its sections and its template variables."""
-    if isinstance(result, Vintages):
-        return "vintages", vintage_sections(result), {"result": result}
-    if isinstance(result, Comparison):
-        variables = {"result": result, "card": judging_card(result), "findings": result.findings}
-        return "comparison", comparison_sections(result, about), variables
-    judged = result.judged_by(thresholds) if thresholds else result
-    variables = {"result": judged, "card": judged.card, "findings": judged.findings}
-    return "monitoring", monitoring_sections(judged, about), variables
 
 
 def report(
@@ -225,41 +203,47 @@ def report(
     """
     house, written = House.at(templates), _read_commentary(commentary or {})
     subject = judging_card(card) if isinstance(card, Comparison) else getattr(card, "card", card)
-    title = f"Scorecard for {subject.target.name}" if isinstance(subject, Card) else "Repayment history"
+    subject = subject if isinstance(subject, Card) else None
+    title = f"Scorecard for {subject.target.name}" if subject else "Repayment history"
     about = About(name or title, owner, purpose, population)
     measuring: dict[str, Any] = {"by": by, "groups": groups, "incumbent": incumbent, "cutoff": cutoff}
     measuring |= {"amount": amount, "grades": grades, "oversampled": oversampled}
+    result: Dossier | Monitoring | Comparison | Vintages
     if isinstance(card, Monitoring | Comparison | Vintages):
         measuring |= {"rows": rows, "test": test, "vintages": vintages}
         if given := [option for option, value in measuring.items() if value is not None]:
             raise OptionError(f"This result is measured already, so its report cannot use {listed(given)}.")
-        progress("Drawing")
-        kind, sections, variables = _result_contents(card, about, thresholds)
-        _require_places(written, [section.key for section in sections])
+        result = card.judged_by(thresholds) if thresholds and isinstance(card, Monitoring) else card
     elif isinstance(card, Card) and rows is not None:
-        _require_places(written, [*BODY, *APPENDIX, "glossary", *PROMPTS])  # before the long work
         if not isinstance(vintages, Vintages | None):
             raise OptionError(
                 "vintages= takes a result of sc.vintages(history, ...), not the history itself."
             )
         measuring |= {"gain": gain, "loss": loss, "thresholds": thresholds or DEFAULT_THRESHOLDS}
-        dossier = Dossier.of(card, rows, test, **measuring, progress=progress)
-        progress("Drawing")
-        kind, sections = "review", review_sections(dossier, about, written, vintages)
-        variables = vars(dossier) | {"result": dossier, "findings": dossier.findings}
-        _require_places(written, [*(section.key for section in sections), *PROMPTS])
+        result = Dossier.of(card, rows, test, **measuring, progress=progress)
     else:
         raise OptionError(
             "Give a card and its rows, as in report(card, rows), or a result of monitor, compare or vintages."
         )
-    commented = [replace(section, commentary=written.get(section.key, ())) for section in sections]
-    variables |= {
-        "owner": owner,
-        "purpose": purpose,
-        "population": population,
-        "commentary": commentary or {},
-    }
-    return _page(kind, about.title, commented, house, variables)
+    progress("Drawing")
+    variables: dict[str, Any] = {"card": subject, "result": result, "commentary": commentary or {}}
+    match result:
+        case Dossier():
+            kind, made = "review", review_sections(result, about, written, vintages)
+            variables |= vars(result)
+        case Monitoring():
+            kind, made = "monitoring", list(monitoring_sections(result, about))
+        case Comparison():
+            kind, made = "comparison", list(comparison_sections(result, about))
+        case Vintages():
+            kind, made = "vintages", list(vintage_sections(result))
+    if not isinstance(result, Vintages):
+        variables["findings"] = result.findings
+    places = [section.key for section in made] + (list(PROMPTS) if kind == "review" else [])
+    for key in written:
+        require_choice("section for commentary", key, places)
+    sections = [replace(section, commentary=written.get(section.key, ())) for section in made]
+    return _page(kind, about, sections, house, **variables)
 
 
 def explanation(
@@ -302,6 +286,6 @@ def explanation(
     True
     """
     house, result = House.at(templates), applicant(card, row, cutoff, who=who)
-    variables = {"card": card, "result": result, "owner": owner, "purpose": purpose}
-    title = name or "Score and reasons"
-    return _page("explanation", title, applicant_sections(result), house, variables)
+    about = About(name or "Score and reasons", owner, purpose)
+    sections = [Section.of("applicant", "", explained(result))]
+    return _page("explanation", about, sections, house, card=card, result=result)

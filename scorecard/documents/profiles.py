@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from scorecard.blocks.arrays import Floats
 from scorecard.card.card import Card
 from scorecard.card.feature import Feature, Slope
 from scorecard.data.categories import category_text
+from scorecard.documents.tables import Mark, dots
 
 BinRow = SimpleNamespace
 """The columns of `card.table()`, and `position`, `words`, `members` and `sloped`."""
@@ -23,8 +24,12 @@ def figures_of(rows: list[BinRow], name: str) -> Floats:
     return np.array([getattr(row, name, np.nan) for row in rows], float)
 
 
-@dataclass(frozen=True)
-class VariableProfile:
+def row_dots(rows: list[BinRow], name: str, zero: float = 0) -> list[Mark]:
+    values, lows, highs = (figures_of(rows, name + end) for end in ("", "_low", "_high"))
+    return dots(values, lows, highs, zero=zero)
+
+
+class VariableProfile(NamedTuple):
     """One variable. `bins` has every bin that a value can reach; a slope's row is per `step`."""
 
     feature: Feature
@@ -38,6 +43,15 @@ class VariableProfile:
         return [row for row in self.bins if row.kind != "unseen"]
 
     @property
+    def slopes(self) -> list[BinRow]:
+        return [row for row in self.bins if row.sloped]
+
+    @property
+    def compared(self) -> list[BinRow]:
+        """The bins with an odds ratio against the reference."""
+        return [row for row in self.seen if row.count and not row.reference and not row.sloped]
+
+    @property
     def against(self) -> str:
         """What the odds ratios of the bins compare with."""
         if self.feature.slope:
@@ -45,7 +59,10 @@ class VariableProfile:
         return str(self.bins[self.feature.reference].words)
 
 
-def profiles(card: Card) -> dict[str, VariableProfile]:
+Profiles = Mapping[str, VariableProfile]
+
+
+def profiles(card: Card) -> Profiles:
     rows = defaultdict(list)
     for record in card.table().to_dict("records"):
         rows[record["variable"]].append(record)

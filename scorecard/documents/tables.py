@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from scorecard.documents.elements import Element, Span, Text
 from scorecard.documents.scales import Extent, Spell, Tone, finite, round_ratios, round_values, with_margins
-from scorecard.text import between, fixed, signed
+from scorecard.text import between, fixed
 
 Tones = Tone | Sequence[Tone] | None
 """One for all the rows, one for each, or else by the direction of each mark."""
@@ -105,9 +104,16 @@ class Ladder(Table, frozen=True, kw_only=True):
     tabulated: bool = False
 
 
-def column(heading: str, values: Iterable[Any], spell: Callable[[Any], Text] = str, **options: Any) -> Column:
-    """A column of the values, each spelled."""
-    return Column(heading, [spell(value) for value in values], **options)
+def column(
+    heading: str,
+    values: Iterable[Any],
+    spell: Callable[..., Text] = str,
+    digits: int | None = None,
+    **options: Any,
+) -> Column:
+    """A column of the values, each spelled, with that many `digits` after the point."""
+    precision = () if digits is None else (digits,)
+    return Column(heading, [spell(value, *precision) for value in values], **options)
 
 
 def words(heading: str, texts: Iterable[Any]) -> Column:
@@ -133,11 +139,3 @@ def ranged(value: float, low: float, high: float, spell: Spell = fixed) -> Text:
 
 def estimates(heading: str, table: pd.DataFrame, name: str, spell: Spell = fixed, **options: Any) -> Column:
     return Column(heading, [ranged(*row, spell) for row in zip(*bounded(table, name))], **options)
-
-
-def decimals(digits: int) -> Spell:
-    return partial(fixed, digits=digits)
-
-
-def with_sign(digits: int) -> Spell:
-    return partial(signed, digits=digits)

@@ -7,7 +7,7 @@ import pytest
 
 import scorecard as sc
 from scorecard.documents.profiles import profiles
-from scorecard.documents.sections.effects import effect_sentences
+from scorecard.documents.sections.variables import effect_sentences
 from tests.documents.reading import at_anchor, evidence, words
 from tests.support import loans
 

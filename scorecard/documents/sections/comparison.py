@@ -5,36 +5,28 @@ from collections.abc import Iterator
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import (
-    Beside,
-    Element,
-    Items,
-    KeyFigure,
-    KeyFigures,
-    Paragraph,
-    Section,
-    Span,
-)
+from scorecard.documents.elements import Beside, Items, KeyFigure, KeyFigures, Paragraph, Parts, Section, Span
 from scorecard.documents.profiles import profiles
 from scorecard.documents.sections.glossary import glossary
 from scorecard.documents.sections.points import points_table
 from scorecard.documents.sections.validation import calibration, roc
-from scorecard.documents.sections.verdicts import About, about_note, listed_findings, verdict
-from scorecard.documents.tables import (
-    Column,
-    Ladder,
-    Table,
-    bounded,
-    column,
-    decimals,
-    dots,
-    estimates,
-    with_sign,
-    words,
-)
+from scorecard.documents.sections.verdicts import About, listed_findings, verdict
+from scorecard.documents.tables import Column, Ladder, Table, bounded, column, dots, estimates, words
 from scorecard.review.comparison import Comparison, Ranking
 from scorecard.review.validation import Validation
-from scorecard.text import between, counted, gini, p_text, percent, percent_tick, plain, quoted, signed, whole
+from scorecard.text import (
+    between,
+    counted,
+    fixed,
+    gini,
+    p_text,
+    percent,
+    percent_tick,
+    plain,
+    quoted,
+    signed,
+    whole,
+)
 
 
 def swaps(result: Comparison) -> Ladder:
@@ -48,14 +40,11 @@ def swaps(result: Comparison) -> Ladder:
     """
     table = result.swaps
     marks = dots(*bounded(table, "bad_rate"), "safe")
+    unknown = column("Without an outcome", table["unknown_rows"], whole)
     columns = [
         words("Decision", table["decision"]),
         column("Applicants", table["rows"], whole),
-        *(
-            [column("Without an outcome", table["unknown_rows"], whole)]
-            if table["unknown_rows"].any()
-            else []
-        ),
+        *([unknown] if table["unknown_rows"].any() else []),
         column("Share", table["share"], percent),
         estimates("Bad rate, with 95% interval", table, "bad_rate", percent, marks=marks, tick=percent_tick),
     ]
@@ -65,43 +54,32 @@ def swaps(result: Comparison) -> Ladder:
 def _gini_figure(name: str, side: Validation | Ranking) -> KeyFigure:
     if side.in_sample:
         return KeyFigure(f"Gini of {name}", "in-sample", "see the table below")
-    return KeyFigure(
-        f"Gini of {name}", gini(side.gini), f"95% interval {between(side.gini_low, side.gini_high, gini)}"
-    )
+    bounds = between(side.gini_low, side.gini_high, gini)
+    return KeyFigure(f"Gini of {name}", gini(side.gini), f"95% interval {bounds}")
 
 
 def _difference(result: Comparison, name: str) -> KeyFigure:
     bounds = between(result.gini_difference_low, result.gini_difference_high, gini)
-    label = f"{name}, in-sample" if result.in_sample else name
+    note = f"95% interval {bounds}; {p_text(result.p_value)}, paired"
     return KeyFigure(
-        label, signed(result.gini_difference, 3), f"95% interval {bounds}; {p_text(result.p_value)}, paired"
+        f"{name}, in-sample" if result.in_sample else name, signed(result.gini_difference, 3), note
     )
 
 
 def _loss_avoided(result: Comparison) -> KeyFigure:
-    name, figure = (
-        ("Loss avoided", "loss_avoided") if result.amount else ("Bad loans avoided", "bads_avoided")
-    )
+    figure = "loss_avoided" if result.amount else "bads_avoided"
     avoided, low, high = (getattr(result, figure + end) for end in ("", "_low", "_high"))
-    return KeyFigure(
-        name, whole(avoided), f"at the same approval rate; 95% interval {between(low, high, whole)}"
-    )
+    note = f"at the same approval rate; 95% interval {between(low, high, whole)}"
+    return KeyFigure("Loss avoided" if result.amount else "Bad loans avoided", whole(avoided), note)
 
 
-def incumbent_figures(result: Comparison) -> KeyFigures:
+def incumbent_figures(result: Comparison) -> Iterator[KeyFigure]:
     """For the review's first screen."""
-    groups = result.swaps.set_index("decision").to_dict("index")
-    swapped = [
-        KeyFigure(
-            name.capitalize(),
-            whole(groups[name]["rows"]),
-            f"of whom {percent(groups[name]['bad_rate'])} went bad",
-        )
-        for name in ("swapped in", "swapped out")
-    ]
-    return KeyFigures(
-        [_difference(result, f"Gini against {result.names[0]}"), _loss_avoided(result), *swapped]
-    )
+    yield _difference(result, f"Gini against {result.names[0]}")
+    yield _loss_avoided(result)
+    swapped = result.swaps.set_index("decision").loc[["swapped in", "swapped out"]]
+    for name, rows, bad_rate in zip(swapped.index, swapped["rows"], swapped["bad_rate"]):
+        yield KeyFigure(name.capitalize(), whole(rows), f"of whom {percent(bad_rate)} went bad")
 
 
 def _sides(result: Comparison) -> dict[str, Validation | Ranking]:
@@ -127,31 +105,29 @@ def _side_table(result: Comparison) -> Table:
     if "brier" in table:
         columns += [
             column("Predicted", table["probability"], percent),
-            column("Brier score", table["brier"], decimals(4)),
+            column("Brier score", table["brier"], fixed, digits=4),
             estimates("Calibration slope", table, "calibration_slope"),
         ]
     return Table(columns)
 
 
-def _swaps(result: Comparison) -> Iterator[Element]:
+def _swaps(result: Comparison) -> Parts:
     champion, challenger = result.names
     yield Paragraph(
         f"“Swapped in” are declined by {champion} but approved by {challenger}, and “swapped out” the "
         f"reverse. At equal approval rates, {challenger} gains if those swapped in go bad less often."
     )
-    decisions = result.decisions
-    yield Table(
-        [
-            words("Score", result.names),
-            Column("Approves", result.approves),
-            column("Approved", decisions["approval_rate"], percent),
-            estimates("Their bad rate (95% interval)", decisions, "bad_rate", percent),
-        ]
-    )
+    columns = [
+        words("Score", result.names),
+        Column("Approves", result.approves),
+        column("Approved", result.decisions["approval_rate"], percent),
+        estimates("Their bad rate (95% interval)", result.decisions, "bad_rate", percent),
+    ]
+    yield Table(columns)
     yield swaps(result)
 
 
-def incumbent(result: Comparison) -> list[Element]:
+def incumbent(result: Comparison) -> Parts:
     evidence = [_side_table(result), _curves(result), *_swaps(result)]
     return [verdict(result.conclusion), *evidence, Items(result.notes)]
 
@@ -165,14 +141,14 @@ def judging_card(result: Comparison) -> Card:
     return next(side for side in (result.card, result.other) if isinstance(side, Card))
 
 
-def _summary(result: Comparison, about: About) -> Iterator[Element]:
+def _summary(result: Comparison, about: About) -> Parts:
     yield Paragraph(
         f"The champion ({_described(result.card)}) and the challenger ({_described(result.other)}) score the "
         f"same {counted(result.champion.rows, 'loan')}. "
         f"A loan is bad if {judging_card(result).target.bad_words}.",
         "lead",
     )
-    yield from about_note(about)
+    yield from about.note()
     yield verdict(result.conclusion)
     ginis = [_gini_figure(name, side) for name, side in _sides(result).items()]
     yield KeyFigures([*ginis, _difference(result, "Difference"), _loss_avoided(result)])
@@ -184,7 +160,7 @@ def _summary(result: Comparison, about: About) -> Iterator[Element]:
 
 
 def _new_points(label: str, bins: pd.DataFrame) -> Table:
-    spellings = [plain if bin == "per unit" else with_sign(0) for bin in bins["bin"]]
+    spellings = [plain if bin == "per unit" else signed for bin in bins["bin"]]
     sides = [
         Column(heading, [spell(value) for spell, value in zip(spellings, bins[key])])
         for heading, key in (("Before", "points"), ("After", "points_other"))
@@ -192,7 +168,7 @@ def _new_points(label: str, bins: pd.DataFrame) -> Table:
     return Table([words(f"{label}: new points", bins["words"]), *sides])
 
 
-def _changes(result: Comparison, card: Card, other: Card) -> Iterator[Element]:
+def _changes(result: Comparison, card: Card, other: Card) -> Parts:
     changed = result.variables[result.variables["change"] != "same"]
     told = (
         f"{len(changed)} of {counted(len(result.variables), 'variable')} changed. The base points are "
@@ -202,10 +178,8 @@ def _changes(result: Comparison, card: Card, other: Card) -> Iterator[Element]:
     yield Paragraph([told, Span(warning)] if card.scale != other.scale else told)
     for edit in other.recipe.edits:
         if edit not in card.recipe.edits:
-            reason = edit.reason or "no reason given"
-            yield Paragraph(
-                f"Edited by hand, {other.label(edit.variable)}: {edit.change} ({reason}).", "note"
-            )
+            change = f"{edit.change} ({edit.reason or 'no reason given'})"
+            yield Paragraph(f"Edited by hand, {other.label(edit.variable)}: {change}.", "note")
     tables = []
     before, after = profiles(card), profiles(other)
     for name, change in zip(changed["variable"], changed["change"]):
@@ -219,12 +193,9 @@ def _changes(result: Comparison, card: Card, other: Card) -> Iterator[Element]:
     yield Beside(tables)
 
 
-def comparison_sections(result: Comparison, about: About) -> list[Section]:
-    sections = [
-        Section("summary", "Verdict", list(_summary(result, about))),
-        Section("swaps", "Who is swapped", list(_swaps(result))),
-    ]
+def comparison_sections(result: Comparison, about: About) -> Iterator[Section]:
+    yield Section.of("summary", "Verdict", _summary(result, about))
+    yield Section.of("swaps", "Who is swapped", _swaps(result))
     if isinstance(result.card, Card) and isinstance(result.other, Card):
-        changes = list(_changes(result, result.card, result.other))
-        sections.append(Section("changes", "What changed in the card", changes))
-    return [*sections, glossary("comparison")]
+        yield Section.of("changes", "What changed in the card", _changes(result, result.card, result.other))
+    yield glossary("comparison")

@@ -1,6 +1,5 @@
 """What each cut-off would approve and earn, and what the card's policy decides."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from scorecard.decisions.cutoffs import GAIN, LOSS, Cutoffs
 from scorecard.decisions.policy import Policy
-from scorecard.documents.elements import Beside, Element, Heading, Items, Live, Paragraph
+from scorecard.documents.elements import Beside, Heading, Items, Live, Parts
 from scorecard.documents.plots import Axis, Line, Plot, share_axis
 from scorecard.documents.tables import Table, barred, column, words
 from scorecard.review.dossier import Dossier
@@ -68,87 +67,67 @@ def at_cutoff(result: Cutoffs, cutoff: int) -> dict[Any, Any]:
     return table.iloc[position].to_dict()
 
 
-def _printed(result: Cutoffs) -> list[int]:
-    table = result.table
-    nearest = [(table["approval_rate"] - rate).abs().argmin() for rate in _PRINTED_APPROVAL_RATES]
-    return [int(table["cutoff"].iloc[int(position)]) for position in nearest]
+def _slider(result: Cutoffs) -> dict[str, Any]:
+    """What the page's script needs to redo the table and the plot of profit."""
+    table = result.table.rename(columns={"good_amount": "good", "bad_amount": "bad"})
+    steps = table[["cutoff", "approval_rate", "bad_rate", "declined_bad_rate", "good", "bad"]]
+    across, _ = profit(result).extents(room=0)
+    known = table["approved"] - table["unknown"]
+    return {
+        "steps": steps.astype(object).where(steps.notna(), None).to_dict("records"),
+        "applicants": float(known.iloc[0]),
+        "lowestKnown": int(table["cutoff"][np.isclose(known, known.iloc[0], rtol=1e-12)].max()),
+        "gain": float(result.gain),
+        "loss": float(result.loss),
+        "unit": "" if result.amount is None else f", as a share of {result.amount}",
+        "plotLow": float(across.low),
+        "plotHigh": float(across.high),
+    }
 
 
-def _table(result: Cutoffs, proposed: int, proposed_word: str, caption: str) -> Table:
-    scores = sorted({*_printed(result), proposed, result.best})
-    marks = [
-        [word for at, word in ((proposed, proposed_word), (result.best, "highest profit")) if at == score]
-        for score in scores
-    ]
-    names = [f"{score} ({', '.join(own)})" if own else score for score, own in zip(scores, marks)]
+def _table(result: Cutoffs, printed: list[int], proposed: int, proposed_word: str, caption: str) -> Table:
+    scores = sorted({*printed, proposed, result.best})
+    marked = (proposed, proposed_word), (result.best, "highest profit")
+    marks = [", ".join(word for at, word in marked if at == score) for score in scores]
     steps = pd.DataFrame([at_cutoff(result, score) for score in scores])
     columns = [
-        words("Cut-off", names),
+        words("Cut-off", (f"{score} ({mark})" if mark else score for score, mark in zip(scores, marks))),
         column("Approved", steps["approval_rate"], percent),
         column("Bad rate of the approved", steps["bad_rate"], percent),
         column("Bad rate of the declined", steps["declined_bad_rate"], percent),
         column("Profit per applicant", steps["profit_per_applicant"], fixed),
     ]
-    strong = [position for position, own in enumerate(marks) if own]
-    return Table(columns, caption=caption, strong=strong, anchor="cutoff-table")
+    strong = [position for position, mark in enumerate(marks) if mark]
+    return Table(columns, caption, strong, anchor="cutoff-table")
 
 
-def _slider(result: Cutoffs, proposed: int, proposed_word: str, caption: str) -> Live:
-    table = result.table.rename(columns={"good_amount": "good", "bad_amount": "bad"})
-    steps = table[["cutoff", "approval_rate", "bad_rate", "declined_bad_rate", "good", "bad"]]
-    across, _ = profit(result).extents(room=0)
-    known = table["approved"] - table["unknown"]
-    slider = {
-        "steps": steps.astype(object).where(steps.notna(), None).to_dict("records"),
-        "applicants": float(known.iloc[0]),
-        "lowestKnown": int(table["cutoff"][np.isclose(known, known.iloc[0], rtol=1e-12)].max()),
-        "lowest": min(int(table["cutoff"].iloc[0]), proposed),
-        "highest": max(int(table["cutoff"].iloc[-1]), proposed),
-        "proposed": proposed,
-        "proposedWord": proposed_word,
-        "printed": _printed(result),
-        "gain": float(result.gain),
-        "loss": float(result.loss),
-        "unit": "" if result.amount is None else f", as a share of {result.amount}",
-        "caption": caption,
-        "plotLow": float(across.low),
-        "plotHigh": float(across.high),
-    }
-    return Live("review/slider.html", {"slider": slider})
-
-
-def cutoff(dossier: Dossier, result: Cutoffs) -> Iterator[Element]:
-    scores = result.table["cutoff"]
-    sentences = [
-        "Applicants who score at or above the cut-off are approved.",
-        f"These figures are from {quoted(dossier.headline_name)}.",
-    ]
+def cutoff(dossier: Dossier, result: Cutoffs) -> Parts:
+    table, proposed = result.table, dossier.cutoff
+    scores = table["cutoff"].tolist()
+    yield "Applicants who score at or above the cut-off are approved."
+    yield f"These figures are from {quoted(dossier.headline_name)}."
     if dossier.card.rules:
-        sentences.append("They are of the score alone, before the decline rules.")
-    if result.table["unknown"].iloc[0]:
-        sentences.append(
-            "Approval rates count every applicant; bad rates and profit count known outcomes alone."
-        )
+        yield "They are of the score alone, before the decline rules."
+    if table["unknown"].iloc[0]:
+        yield "Approval rates count every applicant; bad rates and profit count known outcomes alone."
     else:
-        sentences.append(
-            "They rest on loans that were granted, and say nothing of applicants declined in the past."
-        )
-    if not scores.iloc[0] <= dossier.cutoff < scores.iloc[-1]:
-        span = f"{scores.iloc[0]} to {scores.iloc[-1] - 1}"
-        sentences.append(
-            f"The cut-off of {dossier.cutoff} lies outside this sample’s scores, which run from {span}."
-        )
+        yield "They rest on loans that were granted, and say nothing of applicants declined in the past."
+    if not scores[0] <= proposed < scores[-1]:
+        span = f"{scores[0]} to {scores[-1] - 1}"
+        yield f"The cut-off of {proposed} lies outside this sample’s scores, which run from {span}."
     caption = f"Profit counts {result.terms}."
     if (result.gain, result.loss) == (GAIN, LOSS):
         caption += " These amounts are placeholders, not the lender’s own."
-    proposed_word = "for illustration" if dossier.cutoff_assumed else "proposed"
-    yield Paragraph(" ".join(sentences))
-    yield _slider(result, dossier.cutoff, proposed_word, caption)
+    word = "for illustration" if dossier.cutoff_assumed else "proposed"
+    printed = [scores[(table["approval_rate"] - rate).abs().argmin()] for rate in _PRINTED_APPROVAL_RATES]
+    shown = {"proposed": proposed, "proposedWord": word, "printed": printed, "caption": caption}
+    ends = {"lowest": min(scores[0], proposed), "highest": max(scores[-1], proposed)}
+    yield Live("review/slider.html", {"slider": _slider(result) | shown | ends})
     yield Beside([cutoffs(result), profit(result)])
-    yield _table(result, dossier.cutoff, proposed_word, caption)
+    yield _table(result, printed, proposed, word, caption)
 
 
-def policy(result: Policy) -> Iterator[Element]:
+def policy(result: Policy) -> Parts:
     decisions, rules = result.decisions, result.rules
     yield Items(result.sentences)
     columns = [
@@ -161,7 +140,7 @@ def policy(result: Policy) -> Iterator[Element]:
     yield Table(columns)
     if len(rules):
         yield Heading("What each rule declines")
-        yield Paragraph(" ".join(result.rule_sentences))
+        yield from result.rule_sentences
         columns = [
             words("Rule", rules["rule"]),
             column("Declines", rules["count"], whole),
@@ -171,6 +150,4 @@ def policy(result: Policy) -> Iterator[Element]:
             column("Their bad rate", rules["beyond_bad_rate"], percent),
             column("By this rule alone", rules["alone_count"], whole),
         ]
-        yield Table(
-            columns, caption="“Beyond the score” are those whom the score alone would not have declined."
-        )
+        yield Table(columns, "“Beyond the score” are those whom the score alone would not have declined.")

@@ -1,21 +1,21 @@
 """How the applicants differ from those of the fitting sample, in monitoring or in a review."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from scorecard.documents.elements import Element, Heading, Paragraph, Span, Text
+from scorecard.documents.elements import Heading, Parts, Span, Text
 from scorecard.documents.plots import Axis, Line, Plot
 from scorecard.documents.profiles import bin_words
 from scorecard.documents.scales import Tone
 from scorecard.documents.sections.verdicts import variable_anchor
-from scorecard.documents.tables import Column, Ladder, Table, barred, column, decimals, with_sign, words
+from scorecard.documents.tables import Column, Ladder, Table, barred, column, words
 from scorecard.errors import OptionError
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.marks import DRIFT_SEVERITY, drift_note
 from scorecard.review.monitoring import Monitoring
-from scorecard.text import fixed, p_value, percent, percent_tick, plain, whole
+from scorecard.text import fixed, p_value, percent, percent_tick, plain, signed, whole
 
 _MOST_LINES = 6
 _MOST_VALUES = 20
@@ -61,7 +61,7 @@ def score_change(result: Monitoring, most: int = 20) -> Ladder:
     tones: list[Tone] = ["risk" if points < 0 else "safe" for points in change]
     columns = [
         words("Variable", map(result.card.label, table["variable"])),
-        barred("Change in mean points (safer →)", change, with_sign(1), tones, tick=plain),
+        barred("Change in mean points (safer →)", change, signed, tones, digits=1, tick=plain),
     ]
     return Ladder(columns, title="What moved the mean score")
 
@@ -83,15 +83,15 @@ def drift_table(result: Monitoring) -> Table:
     variables = result.variables.sort_values("psi", ascending=False, kind="stable")
     columns = [
         words("Variable", ["The score", *map(result.card.label, variables["variable"])]),
-        column("PSI", [result.psi, *variables["psi"]], decimals(3)),
+        column("PSI", [result.psi, *variables["psi"]], fixed, digits=3),
         column("p-value", [result.p_value, *variables["p_value"]], p_value),
         Column("Drift", drift_cells([result.drift, *variables["drift"]])),
-        column("Change in mean points", [result.score_change, *variables["points_change"]], with_sign(1)),
+        column("Change in mean points", [result.score_change, *variables["points_change"]], signed, digits=1),
     ]
     return Table(columns, strong=[0], caption=drift_note(result.thresholds))
 
 
-def _drifting_variable(result: Monitoring, name: str) -> Iterator[Element]:
+def _drifting_variable(result: Monitoring, name: str) -> Parts:
     card = result.card
     spoken = bin_words(card.feature(name).distribution[0], card.unit(name))
     bins = result.bins[result.bins["variable"] == name]
@@ -109,20 +109,18 @@ def _drifting_variable(result: Monitoring, name: str) -> Iterator[Element]:
         moves = shares.sub(bins["share_development"], axis=0).abs()
         moved = sorted(moves.max(axis=1).nlargest(_MOST_LINES).index)
         lines = [Line(np.arange(shares.shape[1]), shares.loc[at], spoken[at], "marked") for at in moved]
-        plot = over_periods(
-            result, Axis(f"Share of applicants in each bin of {card.label(name)}", percent_tick, low=0), lines
-        )
+        up = Axis(f"Share of applicants in each bin of {card.label(name)}", percent_tick, low=0)
+        plot = over_periods(result, up, lines)
         yield replace(plot, caption="The bins that moved most." if len(moved) < len(bins) else "")
         for period in dict.fromkeys(filter(None, [moves.sum().idxmax(), result.latest])):
             columns.append(column(f"In {period}", shares[period], percent))
     yield Table(columns)
 
 
-def moved_variables(result: Monitoring) -> Iterator[Element]:
-    yield Paragraph(
-        "These figures take all the rows together. PSI gives the size of a change, and the p-value whether "
-        "chance explains it. With many rows, even a change too small to matter is real."
-    )
+def moved_variables(result: Monitoring) -> Parts:
+    yield "These figures take all the rows together."
+    yield "PSI gives the size of a change, and the p-value whether chance explains it."
+    yield "With many rows, even a change too small to matter is real."
     yield drift_table(result)
     yield score_drift(result)
     if result.card.features:
@@ -132,7 +130,7 @@ def moved_variables(result: Monitoring) -> Iterator[Element]:
         yield from _drifting_variable(result, name)
 
 
-def feed_table(result: Monitoring) -> Iterator[Table]:
+def feed_table(result: Monitoring) -> Parts:
     """Each variable that has new values or numbers out of range, and each period that a finding names."""
     table = result.values
     named = {(each.period, each.variable) for each in result.findings if each.section == "values"}
@@ -141,42 +139,33 @@ def feed_table(result: Monitoring) -> Iterator[Table]:
     table = table[is_named | is_odd]
     if table.empty:
         return
-    names = [
-        f"{result.card.label(name)}, {period}" if period else result.card.label(name)
-        for name, period in zip(table["variable"], table["period"])
+    labels = zip(map(result.card.label, table["variable"]), table["period"])
+    columns = [
+        words("Variable", (f"{label}, {period}" if period else label for label, period in labels)),
+        column("Values never seen in fitting", table["new_share"], percent),
+        column("Outside the fitted range", table["outside_share"], percent),
+        column("Missing", table["gap_share"], percent),
+        column("Missing in fitting", table["gap_share_development"], percent),
     ]
-    yield Table(
-        [
-            words("Variable", names),
-            column("Values never seen in fitting", table["new_share"], percent),
-            column("Outside the fitted range", table["outside_share"], percent),
-            column("Missing", table["gap_share"], percent),
-            column("Missing in fitting", table["gap_share_development"], percent),
-        ]
-    )
+    yield Table(columns)
 
 
-def odd_values(result: Monitoring) -> Iterator[Element]:
-    tables: list[Element] = list(feed_table(result))
-    yield from tables or [Paragraph("Every value has a bin, and lies within the fitted range.")]
+def odd_values(result: Monitoring) -> Parts:
+    yield from list(feed_table(result)) or ["Every value has a bin, and lies within the fitted range."]
     common = result.unlisted[result.unlisted["period"] == ""]
     common = common.sort_values("rows", ascending=False, kind="stable")[:_MOST_VALUES]
     if len(common):
         yield Heading("The commonest values that the card does not list")
-        named = (
-            f"{result.card.label(name)}: {value}" for name, value in common[["variable", "value"]].values
-        )
+        values = zip(common["variable"], common["value"])
+        named = (f"{result.card.label(name)}: {value}" for name, value in values)
         columns = [words("Value", named), column("Rows", common["rows"], whole)]
         caption = "A value is named only if five rows or more hold it, so that none points to a person."
         yield Table(columns, caption=caption)
 
 
-def stability(dossier: Dossier) -> Iterator[Element]:
-    if dossier.drift:
-        yield Paragraph(
-            "Do the tested applicants resemble those that the card was built on? PSI measures the "
-            "difference. A sample split off at random will always look stable: only later loans test this."
-        )
+def stability(dossier: Dossier) -> Parts:
+    yield "Do the tested applicants resemble those that the card was built on? PSI measures the difference."
+    yield "A sample split off at random will always look stable: only later loans test this."
     for name, result in dossier.drift.items():
         yield Heading(f"Against the fitting sample: {name}")
         yield drift_table(result)

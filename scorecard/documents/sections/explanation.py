@@ -1,19 +1,21 @@
 """The page that explains one applicant's score."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from scorecard.card.card import Card
 from scorecard.decisions.applicant import DECIDED, Applicant
 from scorecard.documents.elements import (
     Beside,
-    Element,
     Heading,
     Items,
     KeyFigure,
     KeyFigures,
     Paragraph,
-    Section,
+    Parts,
     Span,
     Text,
 )
@@ -67,90 +69,67 @@ def waterfall(applicant: Applicant, most: int = 16) -> Ladder:
     return Ladder(columns, title="From the portfolio to this applicant", strong=(0, len(labels) + 1))
 
 
-def _key_figures(result: Applicant) -> KeyFigures:
+def _key_figures(result: Applicant) -> Iterator[KeyFigure]:
     interval = between(result.probability_low, result.probability_high, percent)
-    figures = [
-        KeyFigure("Score", whole(result.score), "higher is safer"),
-        KeyFigure("Probability of going bad", percent(result.probability), f"95% interval {interval}"),
-    ]
+    yield KeyFigure("Score", whole(result.score), "higher is safer")
+    yield KeyFigure("Probability of going bad", percent(result.probability), f"95% interval {interval}")
     if result.grade:
-        figures.append(KeyFigure("Grade", result.grade))
+        yield KeyFigure("Grade", result.grade)
     if result.decision and result.cutoff is not None:
         margin = result.score - result.cutoff
         standing = f"{counted(abs(margin), 'point')} {'below' if margin < 0 else 'above'}" if margin else "at"
         note = f"{'by a rule; ' if result.rules else ''}{standing} the cut-off of {result.cutoff}"
-        figures.append(KeyFigure("Decision", DECIDED[result.decision], note))
-    return KeyFigures(figures)
+        yield KeyFigure("Decision", DECIDED[result.decision], note)
 
 
-def _reasons(result: Applicant) -> Iterator[Element]:
-    yield Heading("Weakest points" if result.approved else "Main reasons")
-    if result.reasons.empty:
-        yield Paragraph("No variable scores a point or more below the average of all applicants.")
-        return
-    tables = []
-    for method, reasons in result.reasons.groupby("method", sort=False):
-        ranked = [f"{rank}. {text}" for rank, text in zip(reasons["rank"], reasons["reason"])]
-        shortfalls = [fixed(shortfall, 1) for shortfall in reasons["shortfall"]]
-        tables.append(
-            Table([Column(f"Against {_BASELINES[str(method)]}", ranked), Column("Points short", shortfalls)])
-        )
-    yield Beside(tables)
+def _reason_table(method: str, reasons: pd.DataFrame) -> Table:
+    ranked = [f"{rank}. {text}" for rank, text in zip(reasons["rank"], reasons["reason"])]
+    shortfalls = [fixed(shortfall, 1) for shortfall in reasons["shortfall"]]
+    return Table([Column(f"Against {_BASELINES[method]}", ranked), Column("Points short", shortfalls)])
 
 
-def _remedy(result: Applicant) -> Iterator[Element]:
-    if result.approved is not False or result.rules:
-        return
-    yield Heading("What would reach the cut-off")
-    yield Paragraph(result.remedy_text)
-    items: list[Text] = [
-        [
-            f"{result.card.label(change['variable'])}: from {change['from']} to ",
-            Span(quoted(change["to"])),
-            Span(f" earns {counted(change['points_gain'], 'point')}", "aside"),
-        ]
-        for change in result.changes.to_dict("records")
-    ]
-    if items:
-        yield Items(items)
+def _change(card: Card, change: dict[Any, Any]) -> Text:
+    gain = Span(f" earns {counted(change['points_gain'], 'point')}", "aside")
+    return [f"{card.label(change['variable'])}: from {change['from']} to ", Span(quoted(change["to"])), gain]
 
 
 def _values(result: Applicant) -> Beside:
     """In two halves, so that a card of the default size prints on one sheet."""
     steps = result.waterfall[1:].sort_values("log_odds", key=abs, ascending=False, kind="stable")
-    read: list[Text] = [
-        [
-            f"{result.card.label(name)}: ",
-            Span(value or "missing"),
-            Span(f" ({words})" if (value or "missing") not in (words, words.split(" (")[0]) else "", "aside"),
-        ]
-        for name, value, words in zip(steps["variable"], steps["value"], steps["words"])
-    ]
-    read.insert(0, "Base points")
+    read: list[Text] = ["Base points"]
+    for name, value, bin in zip(steps["variable"], steps["value"].replace("", "missing"), steps["words"]):
+        aside = "" if value in (bin, bin.split(" (")[0]) else f" ({bin})"
+        read.append([f"{result.card.label(name)}: ", Span(value), Span(aside, "aside")])
     points = [whole(result.card.base_points), *map(signed, steps["points"])]
     middle = (len(read) + 1) // 2
     halves = [half for half in (slice(middle), slice(middle, None)) if read[half]]
-    return Beside(
-        [Table([Column("Value and bin", read[half]), Column("Points", points[half])]) for half in halves]
-    )
+    return Beside([Table([Column("Value and bin", read[at]), Column("Points", points[at])]) for at in halves])
 
 
-def applicant_sections(result: Applicant) -> list[Section]:
+def explained(result: Applicant) -> Parts:
     card = result.card
-    elements: list[Element] = [
-        Paragraph(["Applicant: ", Span(result.who or "not named")], "lead"),
-        _key_figures(result),
-        *(Paragraph(sentence, "verdict", "high") for sentence in [*result.cautions, *result.rule_sentences]),
-        *_reasons(result),
-        *_remedy(result),
-        Heading("From the portfolio to this applicant"),
-        waterfall(result),
-        Heading("What the card read"),
-        _values(result),
-        Paragraph(
-            f"{fingerprints(card).capitalize()}. A loan is bad if {card.target.bad_words}. The effects are "
-            "associations among past loans, not causes. This page holds the applicant’s own data.",
-            "note",
-        ),
-    ]
-    return [Section("applicant", "", elements)]
+    yield Paragraph(["Applicant: ", Span(result.who or "not named")], "lead")
+    yield KeyFigures(list(_key_figures(result)))
+    for sentence in *result.cautions, *result.rule_sentences:
+        yield Paragraph(sentence, "verdict", "high")
+    yield Heading("Weakest points" if result.approved else "Main reasons")
+    tables = [_reason_table(str(method), own) for method, own in result.reasons.groupby("method", sort=False)]
+    yield (
+        Beside(tables)
+        if tables
+        else "No variable scores a point or more below the average of all applicants."
+    )
+    if result.approved is False and not result.rules:
+        yield Heading("What would reach the cut-off")
+        yield result.remedy_text
+        if len(result.changes):
+            yield Items([_change(card, change) for change in result.changes.to_dict("records")])
+    yield Heading("From the portfolio to this applicant")
+    yield waterfall(result)
+    yield Heading("What the card read")
+    yield _values(result)
+    yield Paragraph(
+        f"{fingerprints(card).capitalize()}. A loan is bad if {card.target.bad_words}. The effects are "
+        "associations among past loans, not causes. This page holds the applicant’s own data.",
+        "note",
+    )

@@ -1,13 +1,11 @@
 """How groups of applicants fare."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Element, Heading, Items, Paragraph
-from scorecard.documents.tables import Ladder, Table, bounded, column, dots, estimates, with_sign, words
+from scorecard.documents.elements import Heading, Items, Parts
+from scorecard.documents.tables import Ladder, Table, bounded, column, dots, estimates, words
 from scorecard.review.dossier import Dossier
 from scorecard.review.fairness import Fairness
 from scorecard.text import gini, percent, plain, quoted, signed, whole
@@ -62,26 +60,22 @@ def _largest_parts(card: Card, gaps: pd.DataFrame) -> str:
 
 def _gap_table(card: Card, compared: pd.DataFrame, gaps: pd.DataFrame) -> Table:
     parts = [_largest_parts(card, gaps[gaps["group"] == group]) for group in compared["group"]]
-    return Table(
-        [
-            words("Group", compared["words"]),
-            column("Gap in mean score", compared["score_gap"], with_sign(1)),
-            words("Largest parts of the gap, in points", parts),
-        ]
-    )
+    columns = [
+        words("Group", compared["words"]),
+        column("Gap in mean score", compared["score_gap"], signed, digits=1),
+        words("Largest parts of the gap, in points", parts),
+    ]
+    return Table(columns)
 
 
-def fairness(dossier: Dossier, result: Fairness) -> Iterator[Element]:
+def fairness(dossier: Dossier, result: Fairness) -> Parts:
     card = dossier.card
     cutoff = f"{result.cutoff}, which is an illustration" if result.cutoff_assumed else result.cutoff
-    sentences = [
-        f"How each group in {quoted(dossier.fairness_sample)} fares at a cut-off of {cutoff}.",
-        "Groups are compared with the sizeable group that is approved most often.",
-        "These are facts about the data, not legal conclusions.",
-    ]
+    yield f"How each group in {quoted(dossier.fairness_sample)} fares at a cut-off of {cutoff}."
+    yield "Groups are compared with the sizeable group that is approved most often."
+    yield "These are facts about the data, not legal conclusions."
     if overlap := dossier.validations[dossier.fairness_sample].overlap_words:
-        sentences.append(f"These loans {overlap}, so their Ginis flatter.")
-    yield Paragraph(" ".join(sentences))
+        yield f"These loans {overlap}, so their Ginis flatter."
     if result.proxy_sentences:
         yield Items(result.proxy_sentences)
     if (ratios := approval_ratios(result)).height:

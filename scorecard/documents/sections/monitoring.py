@@ -8,19 +8,12 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from scorecard.documents.elements import Element, Heading, KeyFigure, KeyFigures, Paragraph, Section, spans
+from scorecard.documents.elements import Heading, KeyFigure, KeyFigures, Paragraph, Parts, Section, spans
 from scorecard.documents.plots import Axis, Line, Plot
 from scorecard.documents.sections.drift import drift_cells, moved_variables, odd_values, over_periods
 from scorecard.documents.sections.glossary import glossary
-from scorecard.documents.sections.verdicts import (
-    About,
-    about_note,
-    departures,
-    listed_findings,
-    variable_anchor,
-    verdict,
-)
-from scorecard.documents.tables import Column, Table, column, decimals, estimates, ranged, with_sign, words
+from scorecard.documents.sections.verdicts import About, departures, listed_findings, variable_anchor, verdict
+from scorecard.documents.tables import Column, Table, column, estimates, ranged, words
 from scorecard.review.findings.marks import DRIFT_SEVERITY, bad_rate_note, drift_note
 from scorecard.review.findings.records import Finding
 from scorecard.review.monitoring import Monitoring
@@ -48,11 +41,7 @@ def psi_by_period(result: Monitoring) -> Plot:
     table = result.periods
     lines = [
         Line(table.index, table["psi"], "PSI", "marked"),
-        Line(
-            [-0.5, len(table) - 0.5],
-            np.full(2, result.thresholds.psi),
-            "moderate, if beyond chance",
-        ),
+        Line([-0.5, len(table) - 0.5], np.full(2, result.thresholds.psi), "moderate, if beyond chance"),
     ]
     if (is_finding := table["drift"].isin(DRIFT_SEVERITY)).any():
         lines.append(Line(table.index, table["psi"].where(is_finding), "a finding", "dots", tone="risk"))
@@ -101,11 +90,8 @@ def bad_rate_by_period(result: Monitoring) -> Plot:
 
 def _key_figures(result: Monitoring, figures: dict[Any, Any]) -> Iterator[KeyFigure]:
     """`figures` are those of one period, or of all the rows."""
-    yield KeyFigure(
-        "PSI of the score",
-        fixed(figures["psi"], 3),
-        f"{figures['drift']}; {counted(figures['rows'], 'applicant')}",
-    )
+    drift = f"{figures['drift']}; {counted(figures['rows'], 'applicant')}"
+    yield KeyFigure("PSI of the score", fixed(figures["psi"], 3), drift)
     mean = f"points; the mean is {fixed(figures['mean_score'], 1)}"
     yield KeyFigure("Change in mean score", signed(figures["score_change"], 1), mean)
     if figures["rows"] == figures["rows_without_target"]:
@@ -124,7 +110,7 @@ def _key_figures(result: Monitoring, figures: dict[Any, Any]) -> Iterator[KeyFig
     yield KeyFigure("Bad rate", percent(figures["bad_rate"]), predicted)
 
 
-def _heat_maps(result: Monitoring) -> Iterator[Table]:
+def _heat_maps(result: Monitoring) -> Parts:
     """The latest periods first. A cell is shaded by its mark, so that chance in a small period stays pale."""
     cells = pd.concat([result.periods.assign(variable=""), result.period_variables])
     psi = result.heat_map
@@ -149,12 +135,12 @@ def _evidence(result: Monitoring, finding: Finding) -> str:
     return "periods" if result.period else "figures"
 
 
-def _summary(result: Monitoring, about: About) -> Iterator[Element]:
+def _summary(result: Monitoring, about: About) -> Parts:
     span = f" in {counted(len(result.periods), 'period')}" if result.period else ""
     span += f" up to {result.latest}" if result.latest else ""
     baseline = f"those on which card {result.card.fingerprint} was built"
     yield Paragraph(f"{counted(result.rows, 'applicant')}{span}, set beside {baseline}.", "lead")
-    yield from about_note(about)
+    yield from about.note()
     yield verdict(result.conclusion)
     leading = result.overall
     if result.latest:
@@ -179,9 +165,7 @@ def _largest_move(result: Monitoring, period: str) -> str:
     return f"{result.card.label(largest['variable'])} {signed(largest['points_change'], 1)}"
 
 
-def _figure_tables(
-    result: Monitoring, table: pd.DataFrame, anchor: str = "", recent: bool = False
-) -> Iterator[Element]:
+def _figure_tables(result: Monitoring, table: pd.DataFrame, anchor: str = "", recent: bool = False) -> Parts:
     """With `recent`, the outcomes of the latest few periods are also given together."""
     names = [period or "All" for period in table["period"]]
     heading = result.period or "Rows"
@@ -189,9 +173,9 @@ def _figure_tables(
     columns = [
         words(heading, names),
         column("Applicants", table["rows"], whole),
-        column("PSI", table["psi"], decimals(3)),
+        column("PSI", table["psi"], fixed, digits=3),
         Column("Drift", drift_cells(table["drift"])),
-        column("Score change", table["score_change"], with_sign(1)),
+        column("Score change", table["score_change"], signed, digits=1),
         words("Largest part", (_largest_move(result, period) for period in table["period"])),
     ]
     yield Table(columns, strong=strong, anchor=anchor)
@@ -213,7 +197,7 @@ def _figure_tables(
         yield Paragraph([f"{expected} Over all the rows, the calibration slope is ", *spans(slope), ideal])
 
 
-def _periods(result: Monitoring) -> Iterator[Element]:
+def _periods(result: Monitoring) -> Parts:
     yield psi_by_period(result)
     if result.has_outcomes:
         flatters = "Gini is too high in any period whose loans were used in fitting."
@@ -221,14 +205,13 @@ def _periods(result: Monitoring) -> Iterator[Element]:
         immature = "Recent loans have had less time to go bad, which can lower their bad rate."
         yield replace(bad_rate_by_period(result), caption=immature)
     named = {result.latest, *(finding.period for finding in result.findings)}
-    yield Heading(
-        "The latest period, and those with a finding" if result.latest else "Periods with a finding"
-    )
+    which = "The latest period, and those" if result.latest else "Periods"
+    yield Heading(f"{which} with a finding")
     notable = result.periods[result.periods["period"].isin(named)]
     yield from _figure_tables(result, pd.concat([notable[::-1], result.overall]), recent=True)
 
 
-def _rules(result: Monitoring) -> Iterator[Element]:
+def _rules(result: Monitoring) -> Parts:
     yield Paragraph(
         "The applicants who meet each rule, whatever their score. The card does not record how many did "
         "when the rule was set, so each period is judged by the others."
@@ -245,16 +228,16 @@ def _rules(result: Monitoring) -> Iterator[Element]:
         yield Table(columns)
 
 
-def monitoring_sections(result: Monitoring, about: About) -> list[Section]:
-    sections = [
-        Section("summary", "Verdict", list(_summary(result, about))),
-        Section("variables", "Which variables moved", list(moved_variables(result))),
-        Section("values", "New values, gaps and ranges", list(odd_values(result))),
-    ]
-    if len(result.rules):
-        sections.append(Section("rules", "Decline rules", list(_rules(result))))
+def monitoring_sections(result: Monitoring, about: About) -> Iterator[Section]:
+    yield Section.of("summary", "Verdict", _summary(result, about))
     if result.period:
-        sections.insert(1, Section("periods", "Over time", list(_periods(result))))
-        tables = list(_figure_tables(result, result.periods[::-1]))
-        sections.append(Section("figures", "Every period", tables, appendix=True))
-    return [*sections, glossary("monitoring")]
+        yield Section.of("periods", "Over time", _periods(result))
+    yield Section.of("variables", "Which variables moved", moved_variables(result))
+    yield Section.of("values", "New values, gaps and ranges", odd_values(result))
+    if len(result.rules):
+        yield Section.of("rules", "Decline rules", _rules(result))
+    if result.period:
+        yield Section.of(
+            "figures", "Every period", _figure_tables(result, result.periods[::-1]), appendix=True
+        )
+    yield glossary("monitoring")

@@ -1,13 +1,14 @@
 """The points table, a worked example of it, and the reasons that it gives."""
 
 import math
-from collections.abc import Iterator, Mapping
+
+import pandas as pd
 
 from scorecard.binning.words import amount
 from scorecard.card.card import Card
 from scorecard.card.wording import label_words
-from scorecard.documents.elements import Beside, Element, Items, Paragraph, Span, Text
-from scorecard.documents.profiles import BinRow, VariableProfile
+from scorecard.documents.elements import Beside, Items, Paragraph, Parts, Span, Text
+from scorecard.documents.profiles import BinRow, Profiles, VariableProfile
 from scorecard.documents.tables import Column, Table, words
 from scorecard.text import fixed, percent, plain, quoted, signed, whole
 
@@ -24,9 +25,8 @@ def points_words(card: Card, profile: VariableProfile, row: BinRow) -> str:
 def _slope_formula(profile: VariableProfile) -> str:
     slope = profile.feature.slope
     assert slope
-    formula = (
-        f"(value {'+' if slope.centre < 0 else '−'} {amount(abs(slope.centre))}) × {amount(slope.points)}"
-    )
+    sign = "+" if slope.centre < 0 else "−"
+    formula = f"(value {sign} {amount(abs(slope.centre))}) × {amount(slope.points)}"
     if offset := profile.feature.points[0]:
         formula += f" + {offset}"
     if slope.stops:
@@ -46,7 +46,7 @@ def points_table(card: Card, profile: VariableProfile, heading: str) -> Table:
     return Table([Column(heading, names, words=True), Column("Points", cells)])
 
 
-def _long_groups(profile: VariableProfile) -> Iterator[Element]:
+def _long_groups(profile: VariableProfile) -> Parts:
     for row in profile.bins:
         if len(row.members) > _MEMBERS_IN_WORDS:
             members = ", ".join(map(str, row.members[:_MOST_MEMBERS]))
@@ -55,23 +55,20 @@ def _long_groups(profile: VariableProfile) -> Iterator[Element]:
             yield Paragraph([Span(f"{profile.label}, {signed(row.points)} points: "), f"{members}."], "note")
 
 
-def points(card: Card, shown: Mapping[str, VariableProfile]) -> Iterator[Element]:
+def points(card: Card, shown: Profiles) -> Parts:
     scale = card.scale
-    yield Paragraph(
-        [
-            "Start from ",
-            Span(f"{whole(card.base_points)} base points"),
-            f" and add one line from each table. A higher score is safer: {plain(scale.points)} means "
-            f"{plain(scale.odds)} good loans to each bad one, and every {plain(scale.pdo)} points more "
-            "double that.",
-        ]
+    rule = (
+        f" and add one line from each table. A higher score is safer: {plain(scale.points)} means "
+        f"{plain(scale.odds)} good loans to each bad one, and every {plain(scale.pdo)} points more "
+        "double that."
     )
+    yield Paragraph(["Start from ", Span(f"{whole(card.base_points)} base points"), rule])
     yield Beside([points_table(card, profile, profile.label) for profile in shown.values()])
     for profile in shown.values():
         yield from _long_groups(profile)
 
 
-def worked_example(card: Card, shown: Mapping[str, VariableProfile]) -> Iterator[Element]:
+def worked_example(card: Card, shown: Profiles) -> Parts:
     leading = next(iter(shown.values()))
     filled = [row for row in leading.seen if row.count]
     row = max(filled, key=lambda each: (each.sloped, abs(each.log_odds) * each.share))
@@ -96,16 +93,11 @@ def worked_example(card: Card, shown: Mapping[str, VariableProfile]) -> Iterator
     yield Items(steps, numbered=True)
 
 
-def reasons(card: Card) -> Iterator[Element]:
-    table = card.reason_table()
-    if table.empty:
-        return
+def reasons(card: Card, table: pd.DataFrame) -> Parts:
     yield Paragraph(
         "An applicant’s reasons are the variables that fall furthest below the average points, by at least "
         "one point. These are the bins that can be a reason, and what the applicant is told."
     )
-    bins = [
-        f"{card.label(name)}: {label_words(card, name, bin)}"
-        for name, bin in zip(table["variable"], table["bin"])
-    ]
+    rows = zip(table["variable"], table["bin"])
+    bins = (f"{card.label(name)}: {label_words(card, name, bin)}" for name, bin in rows)
     yield Table([words("Bin", bins), words("Code", table["code"]), words("Wording", table["reason"])])

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from scorecard.card.card import Card
 from scorecard.card.wording import grade_words
-from scorecard.documents.elements import Element, Facts, Heading, Items, Paragraph
+from scorecard.documents.elements import Element, Facts, Heading, Items, Paragraph, Parts
 from scorecard.documents.sections.verdicts import About
 from scorecard.documents.tables import Table, words
 from scorecard.review.dossier import Dossier
 from scorecard.text import counted, joined, percent, percent_tick, quoted, signed
 
+Written = Mapping[str, Sequence[Element]]
 PROMPTS = {
     "purpose": "which decisions the score serves, for which products and applicants, and which it must not",
     "materiality": "the size of the portfolio that the score will decide, and what an error in it would cost",
@@ -28,14 +29,14 @@ _UNSEEN = {
 }
 
 
-def limitations(dossier: Dossier) -> Iterator[Element]:
+def limitations(dossier: Dossier) -> Parts:
     yield Heading("Assumptions")
     yield Items(dossier.assumptions)
     yield Heading("Limitations")
     yield Items(dossier.limitations)
 
 
-def monitoring_plan(dossier: Dossier) -> Iterator[Element]:
+def monitoring_plan(dossier: Dossier) -> Parts:
     yield Paragraph(
         "A trigger counts only beyond chance: each kind of check raises a false alarm in at most "
         f"{percent_tick(dossier.thresholds.significance)} of runs, however many periods and variables "
@@ -44,7 +45,7 @@ def monitoring_plan(dossier: Dossier) -> Iterator[Element]:
     yield Table([words(str(name).capitalize(), texts) for name, texts in dossier.plan.items()])
 
 
-def governance(about: About, written: Mapping[str, Sequence[Element]]) -> Iterator[Element]:
+def governance(about: About, written: Written) -> Parts:
     for topic, prompt in PROMPTS.items():
         yield Heading(topic.capitalize(), anchor=topic)
         stated = [Paragraph(about.purpose)] if topic == "purpose" and about.purpose else []
@@ -63,7 +64,7 @@ def fitted_loans(card: Card) -> str:
     return f"{counted(fitted.rows[0], 'loan')}, {percent(fitted.bad_rate[0])} of them bad{weighted}"
 
 
-def sign_off(card: Card) -> Iterator[Element]:
+def sign_off(card: Card) -> Parts:
     yield Paragraph(f"Decision on {fingerprints(card)}:")
     yield Paragraph("☐ Approved\u2003☐ Approved with conditions\u2003☐ Not approved")
     roles = ["Model owner", "Independent validator", "Chair of the meeting", "Conditions"]
@@ -71,8 +72,11 @@ def sign_off(card: Card) -> Iterator[Element]:
     yield Table([words("Role", roles), *blanks], style="form")
 
 
-def _fitting_facts(card: Card) -> Iterator[tuple[str, str]]:
+def _facts(card: Card, about: About) -> Iterator[tuple[str, str]]:
     recipe, target = card.recipe, card.target
+    yield "Model", about.title
+    for name in "owner", "purpose", "population":
+        yield name.capitalize(), getattr(about, name) or "not stated"
     firth = ", and Firth’s correction" if recipe.firth else ""
     yield "Method", f"Logistic regression, {_METHODS[recipe.model]}{firth}"
     yield "Fitting sample", fitted_loans(card)
@@ -87,35 +91,20 @@ def _fitting_facts(card: Card) -> Iterator[tuple[str, str]]:
     if card.grades:
         yield "Master scale", grade_words(card)
     yield "Values never seen", _UNSEEN[recipe.unseen]
+    yield "Fingerprints", f"{fingerprints(card)}, data {card.development.fingerprint}"
+    yield "Versions", ", ".join(f"{name} {version}" for name, version in card.versions.items())
 
 
-def record(card: Card, about: About) -> Iterator[Element]:
+def record(card: Card, about: About) -> Parts:
     recipe = card.recipe
-    stated = {
-        "Model": about.title,
-        "Owner": about.owner,
-        "Purpose": about.purpose,
-        "Population": about.population,
-    }
-    yield Facts(
-        {name: text or "not stated" for name, text in stated.items()}
-        | dict(_fitting_facts(card))
-        | {
-            "Fingerprints": f"{fingerprints(card)}, data {card.development.fingerprint}",
-            "Versions": ", ".join(f"{name} {version}" for name, version in card.versions.items()),
-        }
-    )
+    yield Facts(dict(_facts(card, about)))
     yield Heading("Manual edits")
-    if recipe.edits:
-        yield Table(
-            [
-                words("Variable", (card.label(edit.variable) for edit in recipe.edits)),
-                words("Change", (edit.change for edit in recipe.edits)),
-                words("Reason", (edit.reason or "none given" for edit in recipe.edits)),
-            ]
-        )
-    else:
-        yield Paragraph("No edit is recorded.")
+    columns = [
+        words("Variable", (card.label(edit.variable) for edit in recipe.edits)),
+        words("Change", (edit.change for edit in recipe.edits)),
+        words("Reason", (edit.reason or "none given" for edit in recipe.edits)),
+    ]
+    yield Table(columns) if recipe.edits else "No edit is recorded."
     edited = {edit.variable for edit in recipe.edits}
     for option, names in ("bins", recipe.bins), ("points", recipe.points):
         if stated_there := [card.label(name) for name in names if name not in edited]:

@@ -1,13 +1,11 @@
 """What the applicants who were rejected mean for the card."""
 
-from collections.abc import Iterator
-
 from msgspec.structs import replace
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Element, Heading, Paragraph, Span
+from scorecard.documents.elements import Heading, Paragraph, Parts, Span
 from scorecard.documents.plots import Axis, Line, Plot
-from scorecard.documents.tables import Column, Ladder, Table, barred, column, words
+from scorecard.documents.tables import Ladder, Table, barred, column, words
 from scorecard.review.rejects import RejectSensitivity
 from scorecard.text import percent, percent_tick, plain, signed, whole
 
@@ -58,24 +56,20 @@ def reject_coverage(result: RejectSensitivity) -> Ladder:
     >>> chart = sc.charts.reject_coverage(sc.reject_sensitivity(card, loans))
     """
     bands = result.coverage
-    scores = [
-        f"{low}" if low == high else f"{low} to {high}" for low, high in zip(bands["low"], bands["high"])
+    ends = zip(bands["low"], bands["high"])
+    columns = [
+        words("Score", (low if low == high else f"{low} to {high}" for low, high in ends)),
+        column("Accepted", bands["accepted"], whole),
+        column("Rejected", bands["rejected"], whole),
+        barred("Share accepted", bands["accepted_share"], percent, "neutral"),
     ]
-    return Ladder(
-        [
-            Column("Score", scores, words=True),
-            column("Accepted", bands["accepted"], whole),
-            column("Rejected", bands["rejected"], whole),
-            barred("Share accepted", bands["accepted_share"], percent, "neutral"),
-        ],
-        title="Accepted loans by score",
-        caption="Scores are from known outcomes alone. Where few were accepted, the card rests on little.",
-    )
+    caption = "Scores are from known outcomes alone. Where few were accepted, the card rests on little."
+    return Ladder(columns, caption, title="Accepted loans by score")
 
 
-def rejects(card: Card, result: RejectSensitivity) -> Iterator[Element]:
+def rejects(card: Card, result: RejectSensitivity) -> Parts:
     table = result.table
-    yield Paragraph(" ".join(result.notes))
+    yield from result.notes
     columns = [
         column("Rejects’ odds of bad", table["reject_odds"], lambda odds: f"× {plain(odds)}"),
         column("Rejects’ bad rate", table["reject_bad_rate"], percent),
@@ -86,20 +80,17 @@ def rejects(card: Card, result: RejectSensitivity) -> Iterator[Element]:
         column("Largest move of a bin, in points", table["points_change"], whole),
     ]
     caption = "Every figure here rests on the assumption in the first column, not on outcomes."
-    assumed = [
-        position for position, odds in enumerate(table["reject_odds"]) if odds == card.recipe.reject_odds
-    ]
-    yield Table(
-        columns, strong=assumed, caption=caption + (" The card assumes the row in bold." if assumed else "")
-    )
-    yield Paragraph(
-        [Span("The appendix", "plain", "#reject-points"), " has each bin’s points under these odds."]
-    )
+    assumed = [at for at, odds in enumerate(table["reject_odds"]) if odds == card.recipe.reject_odds]
+    if assumed:
+        caption += " The card assumes the row in bold."
+    yield Table(columns, caption, strong=assumed)
+    link = Span("The appendix", "plain", "#reject-points")
+    yield Paragraph([link, " has each bin’s points under these odds."])
     yield Heading("Where the accepted loans give evidence")
     yield reject_coverage(result)
 
 
-def reject_points(card: Card, result: RejectSensitivity) -> Iterator[Element]:
+def reject_points(card: Card, result: RejectSensitivity) -> Parts:
     yield replace(reject_assumptions(result), wide=True)
     table = result.points
     names = (f"{card.label(name)}: {bin}" for name, bin in zip(table["variable"], table["bin"]))

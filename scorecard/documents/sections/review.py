@@ -1,17 +1,18 @@
 """The model review: a body that leads with what the meeting decides, then the appendix."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from scorecard.card.card import Card
 from scorecard.documents.calculator import calculator_data
-from scorecard.documents.elements import Element, Heading, Live, Section
-from scorecard.documents.profiles import profiles
+from scorecard.documents.elements import Heading, Live, Parts, Section
+from scorecard.documents.profiles import Profiles, profiles
 from scorecard.documents.sections import (
     comparison,
     cutoffs,
     drift,
     fairness,
+    odds,
     points,
     record,
     rejects,
@@ -22,112 +23,96 @@ from scorecard.documents.sections import (
     variables,
 )
 from scorecard.documents.sections.glossary import glossary
+from scorecard.documents.sections.record import Written
 from scorecard.documents.sections.verdicts import About, variable_anchor
 from scorecard.documents.sections.vintages import vintage_sections
 from scorecard.population.vintages import Vintages
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.records import Finding
 
-BODY = {
-    "summary": "Verdict",
-    "population": "The population",
-    "validation": "How well it predicts",
-    "incumbent": "Against the score in use",
-    "cutoff": "Choosing a cut-off",
-    "policy": "What the policy decides",
-    "grades": "Rating grades",
-    "drivers": "What drives the score",
-    "variables": "Each variable",
-    "points": "The points table",
-    "calculator": "What if?",
-    "fairness": "Groups of applicants",
-    "rejects": "Rejected applicants",
-    "limitations": "Assumptions and limitations",
-    "plan": "Monitoring plan",
-    "governance": "Purpose and oversight",
-    "sign-off": "Sign-off",
-}
-APPENDIX = {
-    "data": "Data and its quality",
-    "vintages": "The outcome window",
-    "selection": "The long list",
-    "stability": "Stability",
-    "sensitivity": "Sensitivity",
-    "reject-points": "Other assumptions on rejects",
-    "gains": "Gains and lift",
-    "bins": "Bins and odds ratios",
-    "example": "From log-odds to points: a worked example",
-    "reasons": "Reasons given to applicants",
-    "crosscheck": "Checks of the fit",
-    "record": "The record",
-}
+_Outline = Iterator[tuple[str, str, Parts]]
+"""The key, heading and parts of each section."""
 
 
-def _anchors(parts: Mapping[str, Sequence[Element]]) -> set[str]:
-    inner = {element.anchor for elements in parts.values() for element in elements}
-    return {"summary"} | inner | {key for key, elements in parts.items() if elements}
-
-
-def _evidence(card: Card, anchors: set[str], finding: Finding) -> str:
+def _evidence(card: Card, sections: Iterable[Section], finding: Finding) -> str:
     """A finding on one variable's bins leads to that variable. One without evidence here, to the record."""
     if finding.section == "variables" and finding.variable in card.names:
         return variable_anchor(card, finding.variable)
+    anchors = {"summary", *(section.key for section in sections)}
+    anchors.update(element.anchor for section in sections for element in section.elements)
     return finding.section if finding.section in anchors else "record"
 
 
-def _vintages(result: Vintages) -> Iterator[Element]:
+def _vintages(result: Vintages) -> Parts:
     for index, section in enumerate(vintage_sections(result)):
         if index:
             yield Heading(section.heading)
         yield from section.elements
 
 
+def _body(dossier: Dossier, shown: Profiles, about: About, written: Written) -> _Outline:
+    card = dossier.card
+    yield "population", "The population", summary.population(dossier)
+    yield "validation", "How well it predicts", validation.validation(dossier)
+    if dossier.incumbent:
+        yield "incumbent", "Against the score in use", comparison.incumbent(dossier.incumbent)
+    if dossier.cutoffs:
+        yield "cutoff", "Choosing a cut-off", cutoffs.cutoff(dossier, dossier.cutoffs)
+    if dossier.policy:
+        yield "policy", "What the policy decides", cutoffs.policy(dossier.policy)
+    if card.grades:  # Other grades than the card's own master scale are not for the meeting.
+        yield "grades", "Rating grades", validation.grades(dossier)
+    if card.features:
+        yield "drivers", "What drives the score", selection.drivers(dossier)
+        yield "variables", "Each variable", variables.variables(dossier, shown)
+    yield "points", "The points table", points.points(card, shown)
+    if card.features:
+        yield (
+            "calculator",
+            "What if?",
+            [Live("review/calculator.html", {"calculator": calculator_data(card)})],
+        )
+    if dossier.fairness:
+        yield "fairness", "Groups of applicants", fairness.fairness(dossier, dossier.fairness)
+    if dossier.rejects:
+        yield "rejects", "Rejected applicants", rejects.rejects(card, dossier.rejects)
+    yield "limitations", "Assumptions and limitations", record.limitations(dossier)
+    yield "plan", "Monitoring plan", record.monitoring_plan(dossier)
+    yield "governance", "Purpose and oversight", record.governance(about, written)
+    yield "sign-off", "Sign-off", record.sign_off(card)
+
+
+def _appendix(dossier: Dossier, shown: Profiles, about: About, vintages: Vintages | None) -> _Outline:
+    card = dossier.card
+    if not card.grades:
+        yield "grades", "Rating grades", validation.grades(dossier)
+    yield "data", "Data and its quality", selection.data_quality(card, dossier.quality)
+    if vintages:
+        yield "vintages", "The outcome window", _vintages(vintages)
+    yield "selection", "The long list", selection.long_list(card)
+    if dossier.drift:
+        yield "stability", "Stability", drift.stability(dossier)
+    if len(dossier.sensitivity.table):
+        yield "sensitivity", "Sensitivity", selection.sensitivity(card, dossier.sensitivity)
+    if dossier.rejects:
+        yield "reject-points", "Other assumptions on rejects", rejects.reject_points(card, dossier.rejects)
+    if dossier.headline:
+        yield "gains", "Gains and lift", validation.gains(dossier.headline_name, dossier.headline)
+    if card.features:
+        yield "bins", "Bins and odds ratios", odds.bin_details(dossier, shown)
+        yield "example", "From log-odds to points: a worked example", points.worked_example(card, shown)
+    if len(reasons := card.reason_table()):
+        yield "reasons", "Reasons given to applicants", points.reasons(card, reasons)
+    yield "crosscheck", "Checks of the fit", training.crosscheck(card, dossier.crosscheck)
+    yield "record", "The record", record.record(card, about)
+
+
 def review_sections(
-    dossier: Dossier, about: About, written: Mapping[str, Sequence[Element]], vintages: Vintages | None
+    dossier: Dossier, about: About, written: Written, vintages: Vintages | None
 ) -> list[Section]:
     """Those that have something to show. `written` is the analyst's text on the topics of governance."""
-    card, headline = dossier.card, dossier.headline
-    shown = profiles(card)
-    made: dict[str, Iterable[Element]] = {
-        "population": summary.population(dossier),
-        "validation": validation.validation(dossier),
-        "incumbent": comparison.incumbent(dossier.incumbent) if dossier.incumbent else [],
-        "cutoff": cutoffs.cutoff(dossier, dossier.cutoffs) if dossier.cutoffs else [],
-        "policy": cutoffs.policy(dossier.policy) if dossier.policy else [],
-        "grades": validation.grades(dossier),
-        "points": points.points(card, shown),
-        "fairness": fairness.fairness(dossier, dossier.fairness) if dossier.fairness else [],
-        "rejects": rejects.rejects(card, dossier.rejects) if dossier.rejects else [],
-        "limitations": record.limitations(dossier),
-        "plan": record.monitoring_plan(dossier),
-        "governance": record.governance(about, written),
-        "sign-off": record.sign_off(card),
-        "data": [*selection.data_quality(card, dossier.quality), *selection.card_notes(card)],
-        "vintages": _vintages(vintages) if vintages else [],
-        "selection": selection.long_list(card),
-        "stability": drift.stability(dossier),
-        "sensitivity": selection.sensitivity(card, dossier.sensitivity),
-        "reject-points": rejects.reject_points(card, dossier.rejects) if dossier.rejects else [],
-        "gains": validation.gains(dossier.headline_name, headline) if headline else [],
-        "reasons": points.reasons(card),
-        "crosscheck": training.crosscheck(card, dossier.crosscheck),
-        "record": record.record(card, about),
-    }
-    if card.features:
-        made |= {
-            "drivers": [*selection.drivers(dossier), *selection.smaller_cards(dossier.sizes)],
-            "variables": variables.variables(dossier, shown),
-            "calculator": [Live("review/calculator.html", {"calculator": calculator_data(card)})],
-            "bins": variables.bin_details(dossier, shown),
-            "example": points.worked_example(card, shown),
-        }
-    parts = {key: list(elements) for key, elements in made.items()}
-    parts["summary"] = list(summary.summary(dossier, about, partial(_evidence, card, _anchors(parts))))
-    # Grades are for the meeting only if they are the card's own master scale.
-    appendix = set(APPENDIX) if card.grades else {*APPENDIX, "grades"}
-    sections = [
-        Section(key, heading, parts[key], appendix=key in appendix)
-        for key, heading in (BODY | APPENDIX).items()
-        if parts.get(key)
-    ]
-    return [*sorted(sections, key=lambda section: section.appendix), glossary("review")]
+    shown = profiles(dossier.card)
+    sections = [Section.of(*each) for each in _body(dossier, shown, about, written)]
+    sections += [Section.of(*each, appendix=True) for each in _appendix(dossier, shown, about, vintages)]
+    first = summary.summary(dossier, about, partial(_evidence, dossier.card, sections))
+    return [Section.of("summary", "Verdict", first), *sections, glossary("review")]

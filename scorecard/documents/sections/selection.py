@@ -1,11 +1,9 @@
 """Which variables the card holds, how much each matters, and what became of the other candidates."""
 
-from collections.abc import Iterator
-
 from scorecard.card.card import Card
-from scorecard.documents.elements import Beside, Element, Heading, Items, Paragraph
+from scorecard.documents.elements import Beside, Heading, Items, Paragraph, Parts
 from scorecard.documents.plots import Axis, Line, Plot
-from scorecard.documents.tables import Ladder, Table, barred, column, decimals, with_sign, words
+from scorecard.documents.tables import Ladder, Table, barred, column, words
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.card_checks import information
 from scorecard.review.quality import Quality
@@ -51,64 +49,53 @@ def sizes(result: Sizes) -> Plot:
     )
 
 
-def drivers(dossier: Dossier) -> Iterator[Element]:
+def drivers(dossier: Dossier) -> Parts:
     card = dossier.card
-    yield Paragraph(
-        "The card adds up one effect for each variable. The p-value is the chance that a useless variable "
-        "would look this good. It allows for the search for bins, which makes the usual test far too easy to "
-        "pass."
-    )
+    yield "The card adds up one effect for each variable."
+    yield "The p-value is the chance that a useless variable would look this good."
+    yield "It allows for the search for bins, which makes the usual test far too easy to pass."
     table = card.variables().loc[card.names]
     overlaps = {each.name: joined([card.label(name) for name in each.overlaps]) for each in card.candidates}
     columns = [
         words("Variable", table["label"]),
         column("p-value", table["p_value"], p_value),
         column("Typical shift in log-odds", table["influence"], fixed),
-        column("Information value", table["iv"], decimals(3)),
-        column("Part of the card’s information", information(card), decimals(3)),
-        column("Overlap (VIF)", table["vif"], decimals(1)),
+        column("Information value", table["iv"], fixed, digits=3),
+        column("Part of the card’s information", information(card), fixed, digits=3),
+        column("Overlap (VIF)", table["vif"], fixed, digits=1),
     ]
     if any(overlaps[name] for name in card.names):
         columns.append(words("Overlaps most with", (overlaps[name] for name in card.names)))
     caption = "The information value is the variable’s alone. Its part in the card allows for the others."
     yield Table(columns, caption=caption, anchor="collinearity")
-
-
-def smaller_cards(result: Sizes | None) -> Iterator[Element]:
-    if result is None or len(result.table) < 2:
-        return
-    table = result.table
-    yield Heading("Would a smaller card do?", anchor="sizes")
-    columns = [
-        column("Variables", table["variables"], lambda count: plain(round(count, 1))),
-        column("Bins", table["bins"], whole),
-        column("Gini", table["gini"], gini),
-    ]
-    yield Beside([sizes(result), Table(columns, caption=" ".join(result.notes))])
-
-
-def long_list(card: Card) -> Iterator[Element]:
-    table = card.variables().sort_values("kept", ascending=False, kind="stable")
-    fates = [
-        "In the card" if kept else reason[:1].upper() + reason[1:]
-        for kept, reason in zip(table["kept"], table["reason"])
-    ]
-    yield Paragraph(f"Of {counted(len(table), 'candidate')}, the card holds {len(card.features)}.")
-    yield Table(
-        [
-            words("Candidate", table["label"]),
-            column("Information value", table["iv"], decimals(3)),
-            column("p-value", table["p_value"], p_value),
-            words("In the card, or why not", fates),
+    if dossier.sizes and len(smaller := dossier.sizes.table) > 1:
+        yield Heading("Would a smaller card do?", anchor="sizes")
+        columns = [
+            column("Variables", smaller["variables"], lambda count: plain(round(count, 1))),
+            column("Bins", smaller["bins"], whole),
+            column("Gini", smaller["gini"], gini),
         ]
-    )
+        yield Beside([sizes(dossier.sizes), Table(columns, caption=" ".join(dossier.sizes.notes))])
+
+
+def long_list(card: Card) -> Parts:
+    table = card.variables().sort_values("kept", ascending=False, kind="stable")
+    reasons = table["reason"].str[:1].str.upper() + table["reason"].str[1:]
+    yield f"Of {counted(len(table), 'candidate')}, the card holds {len(card.features)}."
+    columns = [
+        words("Candidate", table["label"]),
+        column("Information value", table["iv"], fixed, digits=3),
+        column("p-value", table["p_value"], p_value),
+        words("In the card, or why not", reasons.mask(table["kept"], "In the card")),
+    ]
+    yield Table(columns)
     path = card.path()
     if len(path):
         yield Heading("The order of selection")
         columns = [
             words("Variable", (f"{step}. {card.label(name)}" for step, name in path["variable"].items())),
-            column("Evidence added (χ²)", path["gain"], lambda gain: fixed(gain, 1)),
-            column("Evidence so far", path["cumulative_share"], lambda share: percent(share, 0)),
+            column("Evidence added (χ²)", path["gain"], fixed, digits=1),
+            column("Evidence so far", path["cumulative_share"], percent, digits=0),
         ]
         caption = (
             "The variables added best first, and what each tells beyond those before it. These figures take "
@@ -117,15 +104,9 @@ def long_list(card: Card) -> Iterator[Element]:
         yield Table(columns, caption=caption)
 
 
-def card_notes(card: Card) -> Iterator[Element]:
-    if card.notes:
-        yield Heading("Notes from the fit", anchor="notes")
-        yield Items(card.notes)
-
-
-def data_quality(card: Card, quality: Quality) -> Iterator[Element]:
+def data_quality(card: Card, quality: Quality) -> Parts:
     table = quality.table.sort_values("in_card", ascending=False, kind="stable")
-    yield Paragraph(" ".join(quality.sentences))
+    yield from quality.sentences
     columns = [
         words("Variable", map(card.label, table["variable"])),
         column("In the card", table["in_card"], lambda is_kept: "yes" if is_kept else "no"),
@@ -133,17 +114,16 @@ def data_quality(card: Card, quality: Quality) -> Iterator[Element]:
         words("Values", table["values"]),
     ]
     if table["coded"].any():
-        coded = [
-            f"{codes} ({percent(share)})" if share else ""
-            for codes, share in zip(table["codes"], table["coded"])
-        ]
+        shares = zip(table["codes"], table["coded"])
+        coded = (f"{codes} ({percent(share)})" if share else "" for codes, share in shares)
         columns.append(words("Special codes", coded))
     yield Table(columns)
+    if card.notes:
+        yield Heading("Notes from the fit", anchor="notes")
+        yield Items(card.notes)
 
 
-def sensitivity(card: Card, result: Sensitivity) -> Iterator[Element]:
-    if result.table.empty:
-        return
+def sensitivity(card: Card, result: Sensitivity) -> Parts:
     table = result.table
     illustration = ", which is an illustration," if result.cutoff_assumed else ""
     yield Paragraph(
@@ -152,16 +132,10 @@ def sensitivity(card: Card, result: Sensitivity) -> Iterator[Element]:
         "of the rows given."
     )
     scenarios = (f"{card.label(name)}: {change}" for name, change in zip(table["variable"], table["change"]))
-    yield Table(
-        [
-            words("Scenario", scenarios),
-            column("Change in mean score", table["score_change"], with_sign(1)),
-            column(
-                "Change in approval rate",
-                table["approval_change"],
-                lambda share: f"{signed(100 * share, 1)} pp",
-            ),
-            column("Decisions that change", table["decisions_changed"], percent),
-        ],
-        caption="A change in the approval rate is in percentage points (pp).",
-    )
+    columns = [
+        words("Scenario", scenarios),
+        column("Change in mean score", table["score_change"], signed, digits=1),
+        column("Change in approval rate", 100 * table["approval_change"], lambda pp: f"{signed(pp, 1)} pp"),
+        column("Decisions that change", table["decisions_changed"], percent),
+    ]
+    yield Table(columns, caption="A change in the approval rate is in percentage points (pp).")

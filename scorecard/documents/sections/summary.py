@@ -7,13 +7,12 @@ from msgspec.structs import replace
 
 from scorecard.card.card import Card
 from scorecard.card.wording import policy_words
-from scorecard.documents.elements import Element, Heading, KeyFigure, KeyFigures, Paragraph, Span
-from scorecard.documents.scales import Tone
+from scorecard.documents.elements import Heading, KeyFigure, KeyFigures, Paragraph, Parts, Span
 from scorecard.documents.sections.comparison import incumbent_figures
 from scorecard.documents.sections.cutoffs import at_cutoff
 from scorecard.documents.sections.record import fitted_loans
 from scorecard.documents.sections.selection import influence
-from scorecard.documents.sections.verdicts import About, about_note, listed_findings, verdict
+from scorecard.documents.sections.verdicts import About, listed_findings, verdict
 from scorecard.documents.tables import Ladder, bars, column, words
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.records import Finding
@@ -23,26 +22,22 @@ _LEADING_VARIABLES = 3
 _MOST_CHARTED = 15
 
 
-def _left_out(card: Card) -> dict[str, int]:
+def _lead(card: Card) -> Paragraph:
     *excluded, rejected, indeterminate, _, _ = card.population()["rows"]
     inferred = " (their outcomes are inferred)" if card.recipe.reject_odds else ""
-    return {"excluded": sum(excluded), f"rejected{inferred}": rejected, "indeterminate": indeterminate}
-
-
-def _lead(card: Card) -> Paragraph:
-    sentences = [
-        f"This card estimates the chance that a loan goes bad, meaning that {card.target.bad_words}.",
+    counts = {"excluded": sum(excluded), f"rejected{inferred}": rejected, "indeterminate": indeterminate}
+    text: list[str | Span] = [
+        f"This card estimates the chance that a loan goes bad, meaning that {card.target.bad_words}. "
         f"It uses {len(card.features)} of {counted(len(card.candidates), 'candidate variable')} and was "
-        f"built on {fitted_loans(card)}.",
+        f"built on {fitted_loans(card)}."
     ]
-    if left_out := [f"{whole(rows)} {name}" for name, rows in _left_out(card).items() if rows]:
-        sentences.append(f"Rows left out: {joined(left_out)}.")
+    if left_out := [f"{whole(rows)} {name}" for name, rows in counts.items() if rows]:
+        text.append(f" Rows left out: {joined(left_out)}.")
     if bad_rate := card.anchor.bad_rate if card.anchor else card.recipe.bad_rate:
-        sentences.append(f"It is recalibrated to a bad rate of {percent(bad_rate)}.")
-    if not card.features:
-        return Paragraph(" ".join(sentences), "lead")
-    leading = joined([card.label(name) for name in card.names[:_LEADING_VARIABLES]])
-    return Paragraph([" ".join(sentences), " The score depends most on ", Span(leading), "."], "lead")
+        text.append(f" It is recalibrated to a bad rate of {percent(bad_rate)}.")
+    if leading := [card.label(name) for name in card.names[:_LEADING_VARIABLES]]:
+        text += [" The score depends most on ", Span(joined(leading)), "."]
+    return Paragraph(text, "lead")
 
 
 def _proposes_own_policy(dossier: Dossier) -> bool:
@@ -93,7 +88,7 @@ def _decision(dossier: Dossier) -> Paragraph:
     return Paragraph([Span("To decide: "), question], "lead")
 
 
-def _influence(card: Card) -> Iterator[Element]:
+def _influence(card: Card) -> Parts:
     chart = influence(card, most=_MOST_CHARTED)
     caption = (
         "A longer bar matters more. It is the standard deviation of the variable’s shift across the loans. A "
@@ -105,14 +100,14 @@ def _influence(card: Card) -> Iterator[Element]:
     yield replace(chart, caption=caption)
 
 
-def summary(dossier: Dossier, about: About, evidence: Callable[[Finding], str]) -> Iterator[Element]:
+def summary(dossier: Dossier, about: About, evidence: Callable[[Finding], str]) -> Parts:
     yield _lead(dossier.card)
-    yield from about_note(about)
+    yield from about.note()
     yield _decision(dossier)
     yield verdict(dossier.conclusion)
     yield KeyFigures(list(_key_figures(dossier)))
     if dossier.incumbent:
-        yield incumbent_figures(dossier.incumbent)
+        yield KeyFigures(list(incumbent_figures(dossier.incumbent)))
     yield from listed_findings(dossier.findings, evidence)
     if dossier.card.features:
         yield from _influence(dossier.card)
@@ -121,53 +116,47 @@ def summary(dossier: Dossier, about: About, evidence: Callable[[Finding], str]) 
 def _waterfall(card: Card) -> Ladder:
     """Each group that is left out steps down from the rows before it."""
     groups = card.population()
-    good, bad = groups["rows"].iloc[-2:]
-    exclusions = len(card.target.exclusions)
-    left_out = groups[:-2][(groups["rows"][:-2] > 0) | (groups.index[:-2] < exclusions)]
-    names = [
-        f"Excluded: {name}" if at < exclusions else name.capitalize()
-        for at, name in zip(left_out.index, left_out["group"])
-    ]
-    total = groups["rows"].sum()
-    remaining = total - left_out["rows"].cumsum()
-    steps: list[tuple[str, float, float, Tone]] = [("Rows given to the fit", 0, total, "ink")]
-    steps += [(name, end, size, "neutral") for name, end, size in zip(names, remaining, left_out["rows"])]
-    if len(left_out):
-        steps.append(("Fitted", 0, good + bad, "ink"))
+    *left_out, (_, good, good_weight), (_, bad, bad_weight) = groups[["group", "rows", "count"]].to_numpy()
+    remaining = groups["rows"].sum()
+    steps = [("Rows given to the fit", 0, remaining, groups["count"].sum(), "ink")]
+    for position, (name, rows, weight) in enumerate(left_out):
+        remaining -= rows
+        if position < len(card.target.exclusions):
+            steps.append((f"Excluded: {name}", remaining, rows, weight, "neutral"))
+        elif rows:
+            steps.append((name.capitalize(), remaining, rows, weight, "neutral"))
+    if len(steps) > 1:
+        steps.append(("Fitted", 0, good + bad, good_weight + bad_weight, "ink"))
     totals = (0, len(steps) - 1)
-    steps += [("Good", 0, good, "safe"), ("Bad", good, bad, "risk")]
-    labels, starts, sizes, tones = zip(*steps)
+    steps += [("Good", 0, good, good_weight, "safe"), ("Bad", good, bad, bad_weight, "risk")]
+    labels, starts, sizes, weights, tones = zip(*steps)
     columns = [
         words("Group", labels),
         column("Rows", sizes, whole, marks=bars(np.add(starts, sizes), starts, tones)),
-        column("Share of all", np.divide(sizes, total), percent),
+        column("Share of all", np.divide(sizes, sizes[0]), percent),
     ]
     if card.target.weight_columns:
-        counts = groups["count"]
-        fitted = [counts[-2:].sum()] if len(left_out) else []
-        weighted = [counts.sum(), *left_out["count"], *fitted, *counts[-2:]]
-        columns.append(column("Weighted", weighted, whole))
+        columns.append(column("Weighted", weights, whole))
     return Ladder(columns, title="From the rows given to the loans fitted", strong=totals, tabulated=True)
 
 
-def population(dossier: Dossier) -> Iterator[Element]:
+def _sample_sentences(dossier: Dossier, name: str) -> Iterator[str]:
+    result = dossier.validations[name]
+    yield f"The sample {quoted(name)} has {counted(result.rows, 'loan')} with an outcome."
+    if shared := dossier.shared[name].rows:
+        yield f"Of them, {whole(shared)} share their row or their customer with the fitting sample."
+    if lacking := result.rows_without_target + result.rejected_rows:
+        yield f"Left out of its Gini and bad rates for lack of an outcome: {counted(lacking, 'row')}."
+
+
+def population(dossier: Dossier) -> Parts:
     card = dossier.card
-    sentences = list(card.target.definition)
+    yield from card.target.definition
     if card.development.customers:
-        sentences.append(f"The fitted loans belong to {counted(card.development.customers, 'customer')}.")
-    yield Paragraph(" ".join(sentences))
+        yield f"The fitted loans belong to {counted(card.development.customers, 'customer')}."
     yield _waterfall(card)
     if repeats := dossier.repeats:
-        yield Paragraph(f"Of the {whole(repeats.rows)} fitted rows, {whole(repeats.distinct)} are distinct.")
+        yield f"Of the {whole(repeats.rows)} fitted rows, {whole(repeats.distinct)} are distinct."
     # The rows given come first, and the chart is of them if they are the fitting sample.
-    for name, result in list(dossier.validations.items())[dossier.has_fitting_sample :]:
-        sentences = [f"The sample {quoted(name)} has {counted(result.rows, 'loan')} with an outcome."]
-        if shared := dossier.shared[name].rows:
-            sentences.append(
-                f"Of them, {whole(shared)} share their row or their customer with the fitting sample."
-            )
-        if lacking := result.rows_without_target + result.rejected_rows:
-            sentences.append(
-                f"Left out of its Gini and bad rates for lack of an outcome: {counted(lacking, 'row')}."
-            )
-        yield Paragraph(" ".join(sentences))
+    for name in list(dossier.validations)[1 if dossier.has_fitting_sample else 0 :]:
+        yield Paragraph(" ".join(_sample_sentences(dossier, name)))

@@ -7,16 +7,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Beside, Element, Heading, Paragraph, Span
+from scorecard.documents.elements import Beside, Heading, Paragraph, Parts, Span
 from scorecard.documents.plots import Axis, Line, Plot
 from scorecard.documents.sections.verdicts import verdict
-from scorecard.documents.tables import Table, column, decimals, with_sign, words
+from scorecard.documents.tables import Table, column, words
 from scorecard.errors import DataError, ScorecardError
 from scorecard.logistic.inference import history_table
 from scorecard.logistic.regression import LogisticRegression
 from scorecard.review.crosscheck.agreement import Crosscheck, term_words
 from scorecard.review.findings.conclusions import crosscheck_conclusion
-from scorecard.text import counted, p_value, plain, precise, tiny
+from scorecard.text import counted, fixed, p_value, plain, precise, signed, tiny
 
 _MOST_MARKED_STEPS = 30
 
@@ -71,9 +71,8 @@ def gradient_curve(model: Card | LogisticRegression) -> Plot:
         high=np.ceil(powers.max()) + 1,
         whole=True,
     )
-    return _descent(
-        f"The gradient’s size goes from {tiny(size.iloc[0])} to {tiny(size.iloc[-1])}", up, powers
-    )
+    first, last = size.iloc[0], size.iloc[-1]
+    return _descent(f"The gradient’s size goes from {tiny(first)} to {tiny(last)}", up, powers)
 
 
 def decision_boundary(model: LogisticRegression, X: ArrayLike, y: ArrayLike) -> Plot:
@@ -117,7 +116,7 @@ def _term_names(card: Card, table: pd.DataFrame) -> Iterator[str]:
         yield f"{name} ({remark})" if remark else name
 
 
-def _agreement(card: Card, result: Crosscheck) -> Iterator[Element]:
+def _agreement(card: Card, result: Crosscheck) -> Parts:
     table = result.table
     yield Paragraph(result.compared)
     columns = [
@@ -139,23 +138,23 @@ def _agreement(card: Card, result: Crosscheck) -> Iterator[Element]:
     yield Table(columns, caption=caption)
 
 
-def _plain_fit(card: Card, table: pd.DataFrame, shrinkage: str) -> Iterator[Element]:
+def _plain_fit(card: Card, table: pd.DataFrame, shrinkage: str) -> Parts:
     yield Heading("Plain maximum likelihood on the same bins")
     yield Paragraph(shrinkage)
     columns = [
         words("Term", _term_names(card, table)),
-        column("In the card", table["coef_card"], decimals(3)),
+        column("In the card", table["coef_card"], fixed, digits=3),
         column("Plain fit", table["coef"], precise),
         column("statsmodels", table["coef_statsmodels"], precise),
-        column("Shrinkage", table["shrinkage"], with_sign(3)),
-        column("Std. error in the card", table["std_error_card"], decimals(3)),
+        column("Shrinkage", table["shrinkage"], signed, digits=3),
+        column("Std. error in the card", table["std_error_card"], fixed, digits=3),
         column("Plain fit", table["std_error"], precise),
         column("statsmodels", table["std_error_statsmodels"], precise),
     ]
     yield Table(columns, caption="Coefficients, then their standard errors.")
 
 
-def _convergence(card: Card) -> Iterator[Element]:
+def _convergence(card: Card) -> Parts:
     yield Heading("Convergence", anchor="convergence")
     if card.estimates.converged:
         yield Paragraph(
@@ -164,13 +163,12 @@ def _convergence(card: Card) -> Iterator[Element]:
             "descent began close to the best fit. Either way, the gradient should end near zero."
         )
     else:
-        yield Paragraph(
-            [Span("Gradient descent did not converge", "warning"), ", so no standard error is shown."]
-        )
+        failure = Span("Gradient descent did not converge", "warning")
+        yield Paragraph([failure, ", so no standard error is shown."])
     yield Beside([loss_curve(card), gradient_curve(card)])
 
 
-def crosscheck(card: Card, result: Crosscheck | None) -> Iterator[Element]:
+def crosscheck(card: Card, result: Crosscheck | None) -> Parts:
     yield verdict(crosscheck_conclusion(result))
     if result:
         yield from _agreement(card, result)

@@ -1,7 +1,6 @@
 """How well the card ranks and predicts."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import TypeVar
 
 import numpy as np
@@ -9,10 +8,10 @@ import pandas as pd
 
 from scorecard.binning.words import whole_range_words
 from scorecard.card.wording import grade_words
-from scorecard.documents.elements import Beside, Element, Heading, Paragraph
+from scorecard.documents.elements import Beside, Heading, Paragraph, Parts
 from scorecard.documents.plots import Axis, Line, Plot, share_axis
 from scorecard.documents.sections.verdicts import departures
-from scorecard.documents.tables import Column, Table, column, decimals, estimates, words
+from scorecard.documents.tables import Column, Table, column, estimates, words
 from scorecard.review.comparison import Ranking
 from scorecard.review.cross_validation import CrossValidation
 from scorecard.review.dossier import Dossier
@@ -139,7 +138,7 @@ def _held_out(dossier: Dossier) -> dict[str, Validation]:
     return {name: result for name, result in samples.items() if not result.in_sample} or samples
 
 
-def _figure_tables(samples: Mapping[str, Validation], dossier: Dossier) -> Iterator[Table]:
+def _figure_tables(samples: Mapping[str, Validation], dossier: Dossier) -> Parts:
     table = Validations(dict(samples)).table
     strong = [0] if dossier.headline else []
     ranking = [
@@ -149,7 +148,7 @@ def _figure_tables(samples: Mapping[str, Validation], dossier: Dossier) -> Itera
         estimates("Gini (95% interval)", table, "gini", gini),
         column("AUC", table["auc"], gini),
         column("KS", table["ks"], gini),
-        column("Gini lost by rounding points", table["rounding_cost"], decimals(4)),
+        column("Gini lost by rounding points", table["rounding_cost"], fixed, digits=4),
     ]
     yield Table(ranking, strong=strong)
     calibration = [
@@ -157,12 +156,10 @@ def _figure_tables(samples: Mapping[str, Validation], dossier: Dossier) -> Itera
         estimates("Bad rate (95% interval)", table, "bad_rate", percent),
         column("Predicted", table["probability"], percent),
         estimates("Slope (ideally 1)", table, "calibration_slope"),
-        column("Brier score", table["brier"], decimals(4)),
+        column("Brier score", table["brier"], fixed, digits=4),
         column("Hosmer–Lemeshow p", table["p_hosmer_lemeshow"], p_value),
     ]
-    yield Table(
-        calibration, strong=strong, caption=hosmer_lemeshow_note(dossier.thresholds), anchor="calibration"
-    )
+    yield Table(calibration, hosmer_lemeshow_note(dossier.thresholds), strong, anchor="calibration")
 
 
 def _bad_rate_columns(table: pd.DataFrame, limits: Thresholds) -> list[Column]:
@@ -188,31 +185,26 @@ def _grade_table(result: Validation, limits: Thresholds) -> Table:
         *([column("Highest probability", table["highest"], percent)] if "highest" in table else []),
         *_bad_rate_columns(table, limits),
     ]
-    concentration = (
-        f"Concentration is {fixed(result.concentration)}: 0 is equal grades, and 1 is everyone in one."
-    )
-    return Table(columns, caption=f"{bad_rate_note(limits)} {_ONE_SIDED} {concentration}")
+    spread = f"Concentration is {fixed(result.concentration)}: 0 is equal grades, and 1 is everyone in one."
+    return Table(columns, caption=f"{bad_rate_note(limits)} {_ONE_SIDED} {spread}")
 
 
-def _segments(dossier: Dossier) -> Iterator[Element]:
+def _segments(dossier: Dossier) -> Parts:
     anchors = iter(["segments"])
     for name, result in (_held_out(dossier) if dossier.cross_validation else _samples(dossier)).items():
         flatters = "In-sample, so Gini flatters" if result.in_sample else ""
         for grouping, table in result.segments.groupby("column", sort=False):
             label = dossier.card.label(str(grouping))
             yield Heading(f"By {label}: {name}", flatters, anchor=next(anchors, ""))
-            yield Table(
-                [
-                    words(label, table["words"]),
-                    column("Loans", table["rows"], whole),
-                    estimates("Gini (95% interval)", table, "gini", gini),
-                    *_bad_rate_columns(table, dossier.thresholds),
-                ],
-                caption=_ONE_SIDED,
-            )
+            columns = [
+                words(label, table["words"]),
+                column("Loans", table["rows"], whole),
+                estimates("Gini (95% interval)", table, "gini", gini),
+            ]
+            yield Table(columns + _bad_rate_columns(table, dossier.thresholds), caption=_ONE_SIDED)
 
 
-def validation(dossier: Dossier) -> Iterator[Element]:
+def validation(dossier: Dossier) -> Parts:
     samples, held_out = _samples(dossier), _held_out(dossier)
     yield Paragraph(
         "Two things matter: whether the score ranks loans from safe to risky, and whether its probabilities "
@@ -231,21 +223,19 @@ def validation(dossier: Dossier) -> Iterator[Element]:
     yield from _segments(dossier)
 
 
-def grades(dossier: Dossier) -> Iterator[Element]:
+def grades(dossier: Dossier) -> Parts:
     if dossier.card.grades:
-        yield Paragraph(
-            f"The master scale grades by the probability of going bad: {grade_words(dossier.card)}."
-        )
+        yield f"The master scale grades by the probability of going bad: {grade_words(dossier.card)}."
     for name, result in _held_out(dossier).items():
         yield Heading(f"In {quoted(name)}")
         yield _grade_table(result, dossier.thresholds)
 
 
-def gains(name: str, result: Validation) -> Iterator[Element]:
-    table, rounded = result.gains, partial(percent, digits=0)
+def gains(name: str, result: Validation) -> Parts:
+    table = result.gains
     columns = [
-        column("Declining the riskiest", table["cumulative_share"], rounded),
-        column("Stops this share of bad loans", table["cumulative_bad_share"], rounded),
+        column("Declining the riskiest", table["cumulative_share"], percent, digits=0),
+        column("Stops this share of bad loans", table["cumulative_bad_share"], percent, digits=0),
         column("Lift over chance", table["cumulative_lift"], lambda lift: f"{fixed(lift, 1)}×"),
     ]
     yield Beside([cap({name: result}), Table(columns)])

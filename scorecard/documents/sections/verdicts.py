@@ -1,15 +1,14 @@
 """What opens every page: whose it is, its verdict, and its findings with links to their evidence."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Element, Flag, Paragraph, Span, Text
+from scorecard.documents.elements import Flag, Paragraph, Parts, Span, Text
 from scorecard.review.findings.records import SEVERITY_WORDS, Conclusion, Finding
 
 
-@dataclass(frozen=True)
-class About:
+class About(NamedTuple):
     """What only the analyst can say of a card."""
 
     title: str
@@ -17,12 +16,10 @@ class About:
     purpose: str | None = None
     population: str | None = None
 
-
-def about_note(about: About) -> Iterator[Element]:
-    stated = {"Population": about.population, "Purpose": about.purpose, "Owner": about.owner}
-    parts = [part for name, text in stated.items() if text for part in (" · ", Span(f"{name}: "), text)]
-    if parts:
-        yield Paragraph(parts[1:], "note")
+    def note(self) -> Parts:
+        stated = {"Population": self.population, "Purpose": self.purpose, "Owner": self.owner}
+        parts = [part for name, text in stated.items() if text for part in (" · ", Span(f"{name}: "), text)]
+        return [Paragraph(parts[1:], "note")] if parts else []
 
 
 def verdict(conclusion: Conclusion) -> Paragraph:
@@ -34,7 +31,7 @@ def variable_anchor(card: Card, name: str) -> str:
     return f"variable-{card.names.index(name) + 1}"
 
 
-def listed_findings(findings: Iterable[Finding], evidence: Callable[[Finding], str]) -> Iterator[Element]:
+def listed_findings(findings: Iterable[Finding], evidence: Callable[[Finding], str]) -> Parts:
     """`evidence` gives the anchor that a finding links to."""
     for finding in findings:
         advice: Text = [f"{finding.action} ", Span("Evidence", "plain", f"#{evidence(finding)}")]

@@ -1,10 +1,12 @@
 """How soon accounts turn bad: a page of its own, or part of a review."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from scorecard.documents.elements import Beside, Element, Items, KeyFigure, KeyFigures, Paragraph, Section
+from scorecard.documents.elements import Beside, Items, KeyFigure, KeyFigures, Paragraph, Parts, Section
 from scorecard.documents.plots import Axis, Line, Plot
-from scorecard.documents.tables import Column, Table, column
+from scorecard.documents.tables import Column, Table, column, words
 from scorecard.population.vintages import Vintages
 from scorecard.text import counted, percent, percent_tick, whole
 
@@ -78,47 +80,38 @@ def bad_rate_by_age(result: Vintages) -> Plot:
     )
 
 
-def vintage_sections(result: Vintages) -> list[Section]:
+def vintage_sections(result: Vintages) -> Iterator[Section]:
     """The window first, then the evidence for it."""
-    return [
-        Section("summary", "The outcome window", _summary(result)),
-        Section("rolls", "Roll rates", _rolls(result)),
-        Section("treatment", "How the history was read", [Items(result.treatment)]),
-        Section("cohorts", "Each vintage", [_vintage_table(result)]),
-    ]
+    yield Section.of("summary", "The outcome window", _summary(result))
+    yield Section.of("rolls", "Roll rates", _rolls(result))
+    yield Section("treatment", "How the history was read", [Items(result.treatment)])
+    yield Section("cohorts", "Each vintage", [_vintage_table(result)])
 
 
-def _summary(result: Vintages) -> list[Element]:
-    windows = result.windows
-    is_chosen = (windows["window"] == result.chosen_window).to_numpy()
-    figures = [
-        KeyFigure("Accounts", whole(len(result.accounts)), f"in {counted(len(result.table), 'vintage')}")
-    ]
-    for chosen in windows[is_chosen].to_dict("records"):
+def _key_figures(result: Vintages) -> Iterator[KeyFigure]:
+    yield KeyFigure("Accounts", whole(len(result.accounts)), f"in {counted(len(result.table), 'vintage')}")
+    for chosen in result.windows[result.windows["window"] == result.chosen_window].to_dict("records"):
         source = "where the curves flatten" if chosen["window"] == result.window else "as stated"
-        figures += [
-            KeyFigure("Window in months", whole(chosen["window"]), source),
-            KeyFigure("Bad rate", percent(chosen["bad_rate"]), f"{whole(chosen['bad'])} bad accounts"),
-            KeyFigure("Immature", whole(chosen["immature"]), "too young to have an outcome"),
-        ]
-    choices = Table(
-        [
+        yield KeyFigure("Window in months", whole(chosen["window"]), source)
+        yield KeyFigure("Bad rate", percent(chosen["bad_rate"]), f"{whole(chosen['bad'])} bad accounts")
+        yield KeyFigure("Immature", whole(chosen["immature"]), "too young to have an outcome")
+
+
+def _summary(result: Vintages) -> Parts:
+    yield Paragraph(result.definition, "lead")
+    yield Paragraph(result.conclusion, "verdict")
+    yield KeyFigures(list(_key_figures(result)))
+    yield Beside([bad_rate_by_age(result), vintage_curves(result)])
+    if len(windows := result.windows):
+        columns = [
             column("Window in months", windows["window"], whole),
-            column("Good", windows["good"], whole),
-            column("Bad", windows["bad"], whole),
-            column("Immature", windows["immature"], whole),
+            *(column(name.capitalize(), windows[name], whole) for name in ("good", "bad", "immature")),
             column("Bad rate", windows["bad_rate"], percent),
-        ],
-        caption="A longer window sees more of the bads, and leaves more accounts too young to use.",
-        strong=np.flatnonzero(is_chosen).tolist(),
-    )
-    return [
-        Paragraph(result.definition, "lead"),
-        Paragraph(result.conclusion, "verdict"),
-        KeyFigures(figures),
-        Beside([bad_rate_by_age(result), vintage_curves(result)]),
-        *([choices] if len(windows) else []),
-    ]
+        ]
+        caption = "A longer window sees more of the bads, and leaves more accounts too young to use."
+        yield Table(
+            columns, caption, strong=np.flatnonzero(windows["window"] == result.chosen_window).tolist()
+        )
 
 
 def _heat(heading: str, rates: np.ndarray, highest: float) -> Column:
@@ -126,7 +119,7 @@ def _heat(heading: str, rates: np.ndarray, highest: float) -> Column:
     return Column(heading, cells, shades=(np.nan_to_num(rates) / (highest or 1)).tolist())
 
 
-def _rolls(result: Vintages) -> list[Element]:
+def _rolls(result: Vintages) -> Parts:
     totals = result.roll_counts.sum(axis=1)
     is_shown = (totals.rank(method="first", ascending=False) <= _MOST_STATES).to_numpy()
     rates = result.roll_rates.loc[is_shown, is_shown]
@@ -134,12 +127,12 @@ def _rolls(result: Vintages) -> list[Element]:
     if not is_shown.all():
         caption += f" Only the {_MOST_STATES} commonest of the {len(totals)} states are shown."
     columns = [
-        column("From", rates.index, words=True),
+        words("From", rates.index),
         column("Months", totals[is_shown], whole),
         *(_heat(f"To {state}", shares.to_numpy(), 1) for state, shares in rates.items()),
     ]
-    advice = "A state from which few accounts return to paying on time is a sound definition of bad."
-    return [Paragraph(advice), Table(columns, caption=caption, style="heat")]
+    yield "A state from which few accounts return to paying on time is a sound definition of bad."
+    yield Table(columns, caption=caption, style="heat")
 
 
 def _vintage_table(result: Vintages) -> Table:
@@ -148,7 +141,7 @@ def _vintage_table(result: Vintages) -> Table:
     rates = result.table.loc[:, (ages % step == 0) | (ages == result.chosen_window)]
     highest = float(np.nanmax(rates.to_numpy()))
     columns = [
-        column("Vintage", rates.index, words=True),
+        words("Vintage", rates.index),
         column("Accounts", result.sizes, whole),
         *(_heat(f"Age {age}", by_vintage.to_numpy(), highest) for age, by_vintage in rates.items()),
     ]

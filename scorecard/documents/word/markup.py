@@ -1,8 +1,8 @@
 """The few pieces of WordprocessingML for which python-docx has no call."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
-from xml.sax.saxutils import escape
 
 from docx.document import Document
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -15,7 +15,6 @@ from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 from matplotlib.colors import to_hex, to_rgb
 
-_FIELD_END = '<w:fldChar w:fldCharType="end"/>'
 _COMPATIBILITY = (
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
     'xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml"'
@@ -43,47 +42,39 @@ def add_bookmark(paragraph: Paragraph, anchor: str, number: int) -> None:
     paragraph._p.append(xml(f'<w:bookmarkEnd w:id="{number}"/>'))
 
 
-def make_link(paragraph: Paragraph, runs: list[Run], address: str) -> None:
-    """Move the paragraph's last runs into a link to "#anchor" or to a web address."""
+def make_link(paragraph: Paragraph, run: Run, address: str) -> None:
+    """Move the paragraph's last run into a link to "#anchor" or to a web address."""
     if address.startswith("#"):
         link = xml(f'<w:hyperlink w:anchor="{bookmark_name(address[1:])}"/>')
     else:
         relation = paragraph.part.relate_to(address, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
         link = xml(f'<w:hyperlink r:id="{relation}"/>')
-    link.extend(run._r for run in runs)
+    link.append(run._r)
     paragraph._p.append(link)
-
-
-def _field_opening(instruction: str) -> list[str]:
-    return [
-        '<w:fldChar w:fldCharType="begin"/>',
-        f'<w:instrText xml:space="preserve"> {escape(instruction)} </w:instrText>',
-        '<w:fldChar w:fldCharType="separate"/>',
-    ]
 
 
 def add_field(paragraph: Paragraph, instruction: str, shown: str) -> None:
     """`shown` stands until the field is updated."""
-    for part in [*_field_opening(instruction), f"<w:t>{shown}</w:t>", _FIELD_END]:
-        paragraph.add_run()._r.append(xml(part))
+    paragraph._p.append(
+        xml(f'<w:fldSimple w:instr="{instruction}"><w:r><w:t>{shown}</w:t></w:r></w:fldSimple>')
+    )
 
 
 def _for_word_alone(part: str) -> Any:
     choice = f'<mc:Choice Requires="w15">{part}</mc:Choice><mc:Fallback/>'
-    return parse_xml(f"<mc:AlternateContent {nsdecls('w')} {_COMPATIBILITY}>{choice}</mc:AlternateContent>")
+    return xml(f"<w:r {_COMPATIBILITY}><mc:AlternateContent>{choice}</mc:AlternateContent></w:r>")
 
 
-def open_contents(paragraph: Paragraph) -> None:
-    """Word rebuilds what follows, up to `close_contents`, as its table of contents.
+def make_contents(entries: Sequence[Paragraph]) -> None:
+    """Word rebuilds these paragraphs as its table of contents.
 
     LibreOffice works out page references only outside such a table, so it is shown the entries alone.
     """
-    for part in _field_opening(r'TOC \o "1-1" \h \z'):
-        paragraph.add_run()._r.append(_for_word_alone(part))
-
-
-def close_contents(paragraph: Paragraph) -> None:
-    paragraph.add_run()._r.append(_for_word_alone(_FIELD_END))
+    begin, separate, end = (f'<w:fldChar w:fldCharType="{kind}"/>' for kind in ("begin", "separate", "end"))
+    instruction = r'<w:instrText xml:space="preserve"> TOC \o "1-1" \h \z </w:instrText>'
+    for part in begin, instruction, separate:
+        entries[0].hyperlinks[0]._hyperlink.addprevious(_for_word_alone(part))
+    entries[-1]._p.append(_for_word_alone(end))
 
 
 def update_fields_on_opening(file: Document) -> None:
@@ -101,28 +92,19 @@ def _numbering(file: Document) -> Any:
     return file.part.numbering_part.element
 
 
-def new_list(file: Document, numbered: bool) -> int:
-    """The number by which paragraphs join it. Each list has its own definition, so that it counts from 1."""
+def make_list(file: Document, items: Sequence[Paragraph], numbered: bool) -> None:
+    """Each list has its own definition, so that it counts from 1."""
     numbering = _numbering(file)
-    definition = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")), default=0)
+    key = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")), default=0)
     kind, marker = ("decimal", "%1.") if numbered else ("bullet", "•")
-    level = f'<w:start w:val="1"/><w:numFmt w:val="{kind}"/><w:lvlText w:val="{marker}"/>'
-    indent = '<w:pPr><w:ind w:left="320" w:hanging="320"/></w:pPr>'
-    numbering.insert_element_before(
-        xml(
-            f'<w:abstractNum w:abstractNumId="{definition}">'
-            f'<w:lvl w:ilvl="0">{level}{indent}</w:lvl></w:abstractNum>'
-        ),
-        "w:num",
-    )
-    return int(numbering.add_num(definition).numId)
-
-
-def join_list(paragraph: Paragraph, number: int) -> None:
-    properties: Any = paragraph._p.get_or_add_pPr()
-    membership = properties.get_or_add_numPr()
-    membership.get_or_add_ilvl().val = 0
-    membership.get_or_add_numId().val = number
+    look = f'<w:start w:val="1"/><w:numFmt w:val="{kind}"/><w:lvlText w:val="{marker}"/>'
+    level = f'<w:lvl w:ilvl="0">{look}<w:pPr><w:ind w:left="320" w:hanging="320"/></w:pPr></w:lvl>'
+    definition = xml(f'<w:abstractNum w:abstractNumId="{key}">{level}</w:abstractNum>')
+    numbering.insert_element_before(definition, "w:num")
+    number = numbering.add_num(key).numId
+    for item in items:
+        properties: Any = item._p.get_or_add_pPr()
+        properties._insert_numPr(xml(f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{number}"/></w:numPr>'))
 
 
 def without_header_row(table: Table) -> None:

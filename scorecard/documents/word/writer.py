@@ -1,10 +1,9 @@
 """Lays each element out in Word, by styles wherever Word has one for the purpose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from io import BytesIO
 from itertools import count
-from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
@@ -17,8 +16,8 @@ from msgspec.structs import replace
 
 from scorecard.documents import elements
 from scorecard.documents.drawing import TEXT_SIZE, WIDTH, figure_of, widest
-from scorecard.documents.elements import Document, Element, Span, Text, bare
-from scorecard.documents.house import Palette
+from scorecard.documents.elements import Document, Element, Live, Span, Text, bare
+from scorecard.documents.house import House
 from scorecard.documents.plots import Plot
 from scorecard.documents.tables import Column, Ladder, Table
 from scorecard.documents.word import markup
@@ -35,15 +34,6 @@ _WIDEST_WORD, _WIDEST_LINE, _BLANK = 80, 300, 90
 
 _MOST_ROWS_KEPT_TOGETHER = 12
 _PICTURE_DPI = 220
-
-
-def _headings(document: Document) -> Iterator[tuple[elements.Section, str]]:
-    letters = iter(ascii_uppercase)
-    for section in document.sections:
-        # A section of live parts alone has nothing to show on paper.
-        if not all(isinstance(element, elements.Live) for element in section.elements):
-            prefix = f"Appendix {next(letters)}: " if section.appendix else ""
-            yield section, prefix + section.heading
 
 
 def _widths_needed(column: Column) -> tuple[float, float]:
@@ -70,8 +60,9 @@ def _fit_table(columns: Sequence[Column], room: float) -> tuple[str, list[float]
 
 
 class _Writer:
-    def __init__(self, bank: Path | None, palette: Palette) -> None:
-        self.file, self.palette = empty_file(bank, palette), palette
+    def __init__(self, house: House) -> None:
+        self.palette = house.palette
+        self.file = empty_file(house.word_file, self.palette)
         self.width = self.file._block_width
         self.style_ids = style_ids(self.file)
         self.introduction: list[WordParagraph] = []
@@ -94,7 +85,7 @@ class _Writer:
                 run.font.color.rgb = self.colour(_SPAN_COLOURS[span.style])
             if span.link:
                 run.font.color.rgb, run.underline = self.colour("safe"), True
-                markup.make_link(paragraph, [run], span.link)
+                markup.make_link(paragraph, run, span.link)
         return paragraph
 
     def paragraph(self, text: Text, style: str, anchor: str = "") -> WordParagraph:
@@ -197,9 +188,8 @@ class _Writer:
             case elements.Paragraph():
                 self.paragraph(element.text, "Normal" if element.style == "body" else element.style)
             case elements.Items():
-                number = markup.new_list(self.file, element.numbered)
-                for item in element.items:
-                    markup.join_list(self.paragraph(item, "List Item"), number)
+                items = [self.paragraph(item, "List Item") for item in element.items]
+                markup.make_list(self.file, items, element.numbered)
             case elements.Flag():
                 style: Any = "warning" if element.severity == "high" else "strong"
                 word = Span(f"{element.word.capitalize()}\t", style)
@@ -224,21 +214,17 @@ class _Writer:
                     for part in element.elements:
                         self.add(part)
 
-    def contents(self, document: Document) -> None:
+    def contents(self, headings: Mapping[str, str]) -> None:
         """Only a word processor knows the page numbers, so it is asked to update the fields on opening."""
         self.paragraph("Contents", "TOC Heading")
-        for index, (section, heading) in enumerate(_headings(document)):
-            entry = self.paragraph("", "toc 1")
-            entry.paragraph_format.keep_with_next = True
-            entry.paragraph_format.tab_stops.add_tab_stop(
-                self.width, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS
-            )
-            if index == 0:
-                markup.open_contents(entry)
-            markup.make_link(entry, [entry.add_run(f"{heading}\t")], f"#{section.key}")
-            markup.add_field(entry, rf"PAGEREF {markup.bookmark_name(section.key)} \h", "")
-        markup.close_contents(entry)
-        entry.paragraph_format.keep_with_next = None
+        entries = [self.paragraph("", "toc 1") for _ in headings]
+        for entry, (key, heading) in zip(entries, headings.items()):
+            look = entry.paragraph_format
+            look.keep_with_next = entry is not entries[-1]
+            look.tab_stops.add_tab_stop(self.width, WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
+            markup.make_link(entry, entry.add_run(f"{heading}\t"), f"#{key}")
+            markup.add_field(entry, rf"PAGEREF {markup.bookmark_name(key)} \h", "")
+        markup.make_contents(entries)
         markup.update_fields_on_opening(self.file)
 
     def footers(self, text: str) -> None:
@@ -266,9 +252,9 @@ class _Writer:
             self.add(element)
 
 
-def to_word(document: Document, bank: Path | None, palette: Palette) -> BytesIO:
-    """The verdict comes first, then the contents and the other sections. `bank` supplies the styles."""
-    writer = _Writer(bank, palette)
+def to_word(document: Document, house: House) -> BytesIO:
+    """The verdict comes first, then the contents and the other sections."""
+    writer = _Writer(house)
     properties = writer.file.core_properties
     properties.title = markup.legal(document.title)[:255]
     properties.created = properties.modified = datetime.now(UTC)
@@ -276,12 +262,17 @@ def to_word(document: Document, bank: Path | None, palette: Palette) -> BytesIO:
     writer.footers(document.footer)
     writer.paragraph(document.kicker, "Subtitle")
     writer.paragraph(document.title, "Title")
-    was_appendix = False
-    for index, (section, heading) in enumerate(_headings(document)):
+    # A section of live parts alone has nothing to show on paper.
+    sections = [
+        each for each in document.sections if not all(isinstance(part, Live) for part in each.elements)
+    ]
+    letters = dict(zip((section.key for section in sections if section.appendix), ascii_uppercase))
+    headings = {section.key: section.heading for section in sections}
+    headings |= {key: f"Appendix {letter}: {headings[key]}" for key, letter in letters.items()}
+    for index, section in enumerate(sections):
         if index == 1:
-            writer.contents(document)
-        writer.section(section, heading, new_page=section.appendix and not was_appendix)
-        was_appendix = section.appendix
+            writer.contents(headings)
+        writer.section(section, headings[section.key], new_page=letters.get(section.key) == "A")
     content = BytesIO()
     writer.file.save(content)
     return content
