@@ -110,15 +110,14 @@ class Applicant:
     def __repr__(self) -> str:
         grade = f"; grade {self.grade}" if self.grade else ""
         decided = [f"{DECIDED[self.decision]} at the cut-off {self.cutoff}"] if self.decision else []
+        steps = self.waterfall[["variable", "value", "words", "log_odds", "odds_factor", "points", "score"]]
         return lines(
             self.who and f"Applicant: {self.who}",
             f"Score {self.score}; probability of bad {self.probability:.2%} "
             f"({self.probability_low:.2%} to {self.probability_high:.2%}){grade}",
             *(self.rule_sentences or decided),
             *self.cautions,
-            shown(
-                self.waterfall[["variable", "value", "words", "log_odds", "odds_factor", "points", "score"]]
-            ),
+            shown(steps),
             shown(self.reasons[["method", "rank", "reason", "shortfall"]]),
             self.remedy_text,
             shown(self.changes[["variable", "from", "to", "points_gain"]]),
@@ -154,35 +153,32 @@ def _bin_words(card: Card, placed: Placed) -> str:
     return feature.labels[0] if feature.slope and code == 0 else card.words(feature.name)[code]
 
 
+def _doubt(card: Card, placed: Placed, frame: pd.DataFrame) -> str:
+    """Why the card has no evidence on the applicant's value. Empty if it has."""
+    feature, number = placed.feature, _number(placed, frame)
+    low, high = feature.binning.fitted_range or (-math.inf, math.inf)
+    if placed.codes[0] in feature.unseen_bins:
+        return f"which was never seen in fitting, so its points ({signed(placed.points()[0])}) are assumed."
+    if feature.is_unnamed(frame[feature.name].iloc[0]):
+        return "which was rare or never seen in fitting, so it is scored with other such values."
+    if number < low or number > high:
+        return f"outside the {fitted_words(card, feature.name)} seen in fitting. Check its unit."
+    if placed.far_out is not None:
+        return "a small fraction where fitting saw only whole numbers. Check its unit."
+    return ""
+
+
 def _cautions(card: Card, placement: Placement, frame: pd.DataFrame, cutoff: int | None) -> Iterator[str]:
-    """Where the card has no evidence on the applicant's value, and whether the decision hangs on that."""
+    """Each doubtful value, and whether the decision hangs on it."""
     score, meets_rule = int(placement.score()[0]), bool(card.rules_met(frame).any())
     for placed in placement.variables:
-        feature, binning, code = placed.feature, placed.feature.binning, int(placed.codes[0])
-        value, points = frame[feature.name].iloc[0], int(placed.points()[0])
-        stated = f"{card.label(feature.name)} is {quoted(_value_words(card, placed, frame))}"
-        low, high = binning.fitted_range or (-math.inf, math.inf)
-        number = _number(placed, frame)
-        if code in feature.unseen_bins:
-            caution = (
-                f"{stated}, which was never seen in fitting, so its points ({signed(points)}) are assumed."
-            )
-        elif feature.is_unnamed(value):
-            caution = (
-                f"{stated}, which was rare or never seen in fitting, so it is scored with other such values."
-            )
-        elif number < low or number > high:
-            caution = (
-                f"{stated}, outside the {fitted_words(card, feature.name)} seen in fitting. Check its unit."
-            )
-        elif placed.far_out is not None:
-            caution = f"{stated}, a small fraction where fitting saw only whole numbers. Check its unit."
-        else:
-            continue
-        fewest, most = (score - points + end for end in feature.points_span)
-        if _decision(card, fewest, cutoff, meets_rule) != _decision(card, most, cutoff, meets_rule):
-            caution += f" The decision hangs on it: other values would score from {fewest} to {most}."
-        yield caution
+        if doubt := _doubt(card, placed, frame):
+            value = quoted(_value_words(card, placed, frame))
+            caution = f"{card.label(placed.feature.name)} is {value}, {doubt}"
+            fewest, most = (score - int(placed.points()[0]) + end for end in placed.feature.points_span)
+            if _decision(card, fewest, cutoff, meets_rule) != _decision(card, most, cutoff, meets_rule):
+                caution += f" The decision hangs on it: other values would score from {fewest} to {most}."
+            yield caution
 
 
 def _waterfall(card: Card, placement: Placement, frame: pd.DataFrame) -> pd.DataFrame:

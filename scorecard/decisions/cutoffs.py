@@ -74,17 +74,14 @@ class Cutoffs:
 
     def __repr__(self) -> str:
         spaced = np.arange(len(self.table)) % (len(self.table) // _ROWS_PRINTED + 1) == 0
-        table = self.table[spaced | (self.table["cutoff"] == self.best)]
-        has_unknown = bool(self.table["unknown"].any())
-        hidden = ["good_amount", "bad_amount"] if has_unknown else ["good_amount", "bad_amount", "unknown"]
-        return lines(
-            f"With {self.terms}, profit is highest at the cut-off {self.best}",
-            "Approvals count every applicant; bad rates and profit count known outcomes"
-            if has_unknown
-            else "",
-            *self.notes,
-            shown(table.drop(columns=hidden)),
+        table = self.table[spaced | (self.table["cutoff"] == self.best)].drop(
+            columns=["good_amount", "bad_amount"]
         )
+        best = f"With {self.terms}, profit is highest at the cut-off {self.best}"
+        if not self.table["unknown"].any():
+            return lines(best, *self.notes, shown(table.drop(columns="unknown")))
+        counting = "Approvals count every applicant; bad rates and profit count known outcomes"
+        return lines(best, counting, *self.notes, shown(table))
 
 
 def stated_cutoff(card: Card, cutoff: float | None) -> int | None:

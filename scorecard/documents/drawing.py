@@ -153,14 +153,10 @@ def _heading_lines(heading: str, width: float) -> str:
     return "\n".join(_fitted(line, width) for line in min(pairs, key=lambda pair: max(map(len, pair))))
 
 
-def _cells_width(column: Column) -> float:
-    return widest(map(bare, column.cells), bold=True)
-
-
-def _column_widths(ladder: Ladder) -> list[float]:
+def _column_widths(ladder: Ladder, needed: list[float]) -> list[float]:
     """Text takes what it needs, within limits, and the marks share the rest."""
     limit = 140 if len(ladder.columns) > 3 else 220
-    widths = [min(max(_cells_width(column), 40), limit) + _GAP for column in ladder.columns]
+    widths = [min(max(width, 40), limit) + _GAP for width in needed]
     shares = np.array([0 if each.marks is None else 2 if each.tick else 1 for each in ladder.columns])
     return list(widths + (WIDTH - sum(widths)) * shares / max(shares.sum(), 1))
 
@@ -192,7 +188,8 @@ def _ladder_figure(ladder: Ladder, palette: Palette) -> Figure:
     axes.set_axis_off()
     axes.plot([0, WIDTH], [-1, -1], color=palette["ink"], linewidth=0.5)
     left = -_GAP
-    for index, (column, width) in enumerate(zip(ladder.columns, _column_widths(ladder))):
+    needed = [widest(map(bare, column.cells), bold=True) for column in ladder.columns]
+    for index, (column, width) in enumerate(zip(ladder.columns, _column_widths(ladder, needed))):
         start, end = left + _GAP, left + width
         is_words = column.words or index == 0
         x, align = (start, "left") if is_words else (end, "right")
@@ -203,7 +200,7 @@ def _ladder_figure(ladder: Ladder, palette: Palette) -> Figure:
                 x, _ROW * (row + 0.5) + 2.6, text, ha=align, color=palette["ink"], **_literally(is_bold)
             )
         if column.marks is not None:
-            _draw_marks(axes, column, start + 4, end - _cells_width(column) - 6, palette)
+            _draw_marks(axes, column, start + 4, end - needed[index] - 6, palette)
             x, align = start + 4, "left"
         heading = _heading_lines(column.heading, end - start)
         axes.text(x, -5, heading, ha=align, color=palette["muted"], **_literally())

@@ -112,6 +112,11 @@ class Section(Struct, frozen=True):
     appendix: bool = False
     commentary: Sequence[Element] = ()
 
+    @property
+    def is_live(self) -> bool:
+        """Whether it has nothing to show on paper."""
+        return all(isinstance(element, Live) for element in self.elements)
+
     @classmethod
     def of(cls, key: str, heading: str, parts: Parts, appendix: bool = False) -> "Section":
         elements: list[Element] = []

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from scorecard.errors import OptionError
 from scorecard.files.atomic import PathLike
@@ -24,8 +24,7 @@ PALETTE = _colours(TEMPLATES / "style.css")
 """The colours of charts, by job. They stay distinct under colour blindness."""
 
 
-@dataclass(frozen=True)
-class House:
+class House(NamedTuple):
     """`folder` holds templates that come before the built-in ones, and `word_file` supplies Word's styles."""
 
     folder: Path | None = None

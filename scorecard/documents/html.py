@@ -1,11 +1,12 @@
 """A document as one self-contained HTML page. A house style may replace any template."""
 
 import inspect
+import math
 import re
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
@@ -41,33 +42,21 @@ def _places(extent: Extent, values: Any, downwards: bool = False) -> list[float]
 
 def _path(line: Line, across: Extent, up: Extent) -> str:
     """SVG path data, lifted at each gap."""
-    steps, is_drawing = [], False
-    for x, y in zip(_places(across, line.x), _places(up, line.y, downwards=True)):
-        is_known = x == x and y == y
-        if is_known:
-            steps.append(f"{'L' if is_drawing else 'M'}{x:g} {y:g}")
-        is_drawing = is_known
-    return "".join(steps)
+    points = zip(_places(across, line.x), _places(up, line.y, downwards=True))
+    runs = groupby(points, lambda point: math.isnan(sum(point)))
+    return "".join("M" + "L".join(f"{x:g} {y:g}" for x, y in run) for is_gap, run in runs if not is_gap)
 
 
-class _Track(NamedTuple):
+def _track(column: Column) -> dict[str, Any] | None:
     """A ladder's column: its scale, each row's marks from 0 to 1, and the length of its longest figure."""
-
-    extent: Extent
-    rows: list[list[Mark]]
-    letters: int
-
-
-def _track(column: Column) -> _Track | None:
     if column.marks is None:
         return None
-    track = _Track(
-        column.extent(), [[] for _ in column.cells], max(map(len, map(bare, column.cells)), default=0)
-    )
+    extent = column.extent()
+    rows: list[list[Mark]] = [[] for _ in column.cells]
     for mark in column.marks:
-        left, right = track.extent.at([mark.left, mark.right])
-        track.rows[mark.row].append(mark._replace(left=left, right=right))
-    return track
+        left, right = extent.at([mark.left, mark.right])
+        rows[mark.row].append(mark._replace(left=left, right=right))
+    return {"extent": extent, "rows": rows, "letters": max(map(len, map(bare, column.cells)), default=0)}
 
 
 def _phone_layout(table: Table) -> tuple[str, int]:

@@ -1,12 +1,12 @@
 """A card's bin table, arranged by variable and worded for a reader."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from scorecard.binning.bins import Binning
 from scorecard.binning.words import amount
@@ -14,19 +14,20 @@ from scorecard.blocks.arrays import Floats
 from scorecard.card.card import Card
 from scorecard.card.feature import Feature, Slope
 from scorecard.data.categories import category_text
-from scorecard.documents.tables import Mark, dots
 
 BinRow = SimpleNamespace
 """The columns of `card.table()`, and `position`, `words`, `members` and `sloped`."""
+HeldOut = Mapping[str, pd.DataFrame]
+"""Rows of `Validation.bins` for each held-out sample, by the heading of its column."""
 
 
 def figures_of(rows: list[BinRow], name: str) -> Floats:
     return np.array([getattr(row, name, np.nan) for row in rows], float)
 
 
-def row_dots(rows: list[BinRow], name: str, zero: float = 0) -> list[Mark]:
-    values, lows, highs = (figures_of(rows, name + end) for end in ("", "_low", "_high"))
-    return dots(values, lows, highs, zero=zero)
+def estimates_of(rows: list[BinRow], name: str) -> tuple[Floats, Floats, Floats]:
+    """The figures, and the two ends of their intervals."""
+    return figures_of(rows, name), figures_of(rows, f"{name}_low"), figures_of(rows, f"{name}_high")
 
 
 class VariableProfile(NamedTuple):
@@ -37,6 +38,7 @@ class VariableProfile(NamedTuple):
     unit: str
     step: float
     bins: list[BinRow]
+    held_out: HeldOut
 
     @property
     def seen(self) -> list[BinRow]:
@@ -62,11 +64,9 @@ class VariableProfile(NamedTuple):
 Profiles = Mapping[str, VariableProfile]
 
 
-def profiles(card: Card) -> Profiles:
-    rows = defaultdict(list)
-    for record in card.table().to_dict("records"):
-        rows[record["variable"]].append(record)
-    return {feature.name: _profile(card, feature, rows[feature.name]) for feature in card.features}
+def profiles(card: Card, held_out: HeldOut | None = None) -> Profiles:
+    records = card.table().to_dict("records")
+    return {feature.name: _profile(card, feature, records, held_out or {}) for feature in card.features}
 
 
 def bin_words(binning: Binning, unit: str) -> list[str]:
@@ -80,18 +80,20 @@ def bin_words(binning: Binning, unit: str) -> list[str]:
     return [*binning.words(unit)[:-1], ", or ".join(reaching)]
 
 
-def _profile(card: Card, feature: Feature, records: list[Any]) -> VariableProfile:
-    unit = card.unit(feature.name)
+def _profile(card: Card, feature: Feature, records: list[Any], held_out: HeldOut) -> VariableProfile:
+    name, unit = feature.name, card.unit(feature.name)
+    own = (record for record in records if record["variable"] == name)
     spoken = bin_words(feature.binning, unit)
     bins = [
         BinRow(**record | {"words": words}, position=position, members=bin.values, sloped=False)
-        for position, (record, bin, words) in enumerate(zip(records, feature.binning.bins, spoken))
+        for position, (record, bin, words) in enumerate(zip(own, feature.binning.bins, spoken))
         if words
     ]
     step = _round_step(feature.slope) if feature.slope else 1.0
     if feature.slope:
         _per_step(bins[0], step, unit)
-    return VariableProfile(feature, card.label(feature.name), unit, step, bins)
+    later = {heading: table[table["variable"] == name] for heading, table in held_out.items()}
+    return VariableProfile(feature, card.label(name), unit, step, bins, later)
 
 
 def _round_step(slope: Slope) -> float:

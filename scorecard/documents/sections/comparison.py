@@ -2,31 +2,16 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from scorecard.card.card import Card
-from scorecard.documents.elements import Beside, Items, KeyFigure, KeyFigures, Paragraph, Parts, Section, Span
-from scorecard.documents.profiles import profiles
+from scorecard.documents.elements import Beside, Items, KeyFigure, KeyFigures, Paragraph, Parts, Section
 from scorecard.documents.sections.glossary import glossary
-from scorecard.documents.sections.points import points_table
+from scorecard.documents.sections.points import changes
 from scorecard.documents.sections.validation import calibration, roc
 from scorecard.documents.sections.verdicts import About, listed_findings, verdict
 from scorecard.documents.tables import Column, Ladder, Table, bounded, column, dots, estimates, words
 from scorecard.review.comparison import Comparison, Ranking
 from scorecard.review.validation import Validation
-from scorecard.text import (
-    between,
-    counted,
-    fixed,
-    gini,
-    p_text,
-    percent,
-    percent_tick,
-    plain,
-    quoted,
-    signed,
-    whole,
-)
+from scorecard.text import between, counted, fixed, gini, p_text, percent, percent_tick, quoted, signed, whole
 
 
 def swaps(result: Comparison) -> Ladder:
@@ -61,9 +46,8 @@ def _gini_figure(name: str, side: Validation | Ranking) -> KeyFigure:
 def _difference(result: Comparison, name: str) -> KeyFigure:
     bounds = between(result.gini_difference_low, result.gini_difference_high, gini)
     note = f"95% interval {bounds}; {p_text(result.p_value)}, paired"
-    return KeyFigure(
-        f"{name}, in-sample" if result.in_sample else name, signed(result.gini_difference, 3), note
-    )
+    label = f"{name}, in-sample" if result.in_sample else name
+    return KeyFigure(label, signed(result.gini_difference, 3), note)
 
 
 def _loss_avoided(result: Comparison) -> KeyFigure:
@@ -113,7 +97,7 @@ def _side_table(result: Comparison) -> Table:
 
 def _swaps(result: Comparison) -> Parts:
     champion, challenger = result.names
-    yield Paragraph(
+    yield (
         f"“Swapped in” are declined by {champion} but approved by {challenger}, and “swapped out” the "
         f"reverse. At equal approval rates, {challenger} gains if those swapped in go bad less often."
     )
@@ -159,43 +143,9 @@ def _summary(result: Comparison, about: About) -> Parts:
     yield _side_table(result)
 
 
-def _new_points(label: str, bins: pd.DataFrame) -> Table:
-    spellings = [plain if bin == "per unit" else signed for bin in bins["bin"]]
-    sides = [
-        Column(heading, [spell(value) for spell, value in zip(spellings, bins[key])])
-        for heading, key in (("Before", "points"), ("After", "points_other"))
-    ]
-    return Table([words(f"{label}: new points", bins["words"]), *sides])
-
-
-def _changes(result: Comparison, card: Card, other: Card) -> Parts:
-    changed = result.variables[result.variables["change"] != "same"]
-    told = (
-        f"{len(changed)} of {counted(len(result.variables), 'variable')} changed. The base points are "
-        f"{whole(card.base_points)} before and {whole(other.base_points)} after. "
-    )
-    warning = "The cards use different scales, so their points cannot be compared directly."
-    yield Paragraph([told, Span(warning)] if card.scale != other.scale else told)
-    for edit in other.recipe.edits:
-        if edit not in card.recipe.edits:
-            change = f"{edit.change} ({edit.reason or 'no reason given'})"
-            yield Paragraph(f"Edited by hand, {other.label(edit.variable)}: {change}.", "note")
-    tables = []
-    before, after = profiles(card), profiles(other)
-    for name, change in zip(changed["variable"], changed["change"]):
-        if change == "points":
-            tables.append(_new_points(other.label(name), result.bins[result.bins["variable"] == name]))
-            continue
-        for side, shown, when in (card, before, "before"), (other, after, "after"):
-            if name in shown:
-                heading = f"{side.label(name)}: {f'bins {when}' if change == 'bins' else change}"
-                tables.append(points_table(side, shown[name], heading))
-    yield Beside(tables)
-
-
 def comparison_sections(result: Comparison, about: About) -> Iterator[Section]:
     yield Section.of("summary", "Verdict", _summary(result, about))
     yield Section.of("swaps", "Who is swapped", _swaps(result))
     if isinstance(result.card, Card) and isinstance(result.other, Card):
-        yield Section.of("changes", "What changed in the card", _changes(result, result.card, result.other))
+        yield Section.of("changes", "What changed in the card", changes(result, result.card, result.other))
     yield glossary("comparison")

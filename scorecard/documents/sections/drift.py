@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from scorecard.documents.elements import Heading, Parts, Span, Text
 from scorecard.documents.plots import Axis, Line, Plot
@@ -66,13 +65,13 @@ def score_change(result: Monitoring, most: int = 20) -> Ladder:
     return Ladder(columns, title="What moved the mean score")
 
 
-def over_periods(result: Monitoring, up: Axis, lines: Sequence[Line]) -> Plot:
+def over_periods(result: Monitoring, up: Axis, lines: Sequence[Line], caption: str = "") -> Plot:
     if result.period is None:
         raise OptionError(
             "This result has no periods. Name their column: sc.monitor(card, rows, period=...)."
         )
     across = Axis(result.period, names=[str(period) for period in result.periods["period"]])
-    return Plot(across, up, lines, description=f"{up.title}, by {result.period}", wide=True)
+    return Plot(across, up, lines, f"{up.title}, by {result.period}", caption, wide=True)
 
 
 def drift_cells(marks: Iterable[str]) -> list[Text]:
@@ -110,8 +109,7 @@ def _drifting_variable(result: Monitoring, name: str) -> Parts:
         moved = sorted(moves.max(axis=1).nlargest(_MOST_LINES).index)
         lines = [Line(np.arange(shares.shape[1]), shares.loc[at], spoken[at], "marked") for at in moved]
         up = Axis(f"Share of applicants in each bin of {card.label(name)}", percent_tick, low=0)
-        plot = over_periods(result, up, lines)
-        yield replace(plot, caption="The bins that moved most." if len(moved) < len(bins) else "")
+        yield over_periods(result, up, lines, "The bins that moved most." if len(moved) < len(bins) else "")
         for period in dict.fromkeys(filter(None, [moves.sum().idxmax(), result.latest])):
             columns.append(column(f"In {period}", shares[period], percent))
     yield Table(columns)

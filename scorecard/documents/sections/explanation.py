@@ -8,17 +8,7 @@ import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.decisions.applicant import DECIDED, Applicant
-from scorecard.documents.elements import (
-    Beside,
-    Heading,
-    Items,
-    KeyFigure,
-    KeyFigures,
-    Paragraph,
-    Parts,
-    Span,
-    Text,
-)
+from scorecard.documents.elements import Beside, Heading, Items, KeyFigure, KeyFigures, Paragraph, Parts, Span
 from scorecard.documents.sections.record import fingerprints
 from scorecard.documents.tables import Column, Ladder, Table, bars, dots, words
 from scorecard.text import between, counted, fixed, percent, plain, quoted, signed, whole
@@ -88,7 +78,7 @@ def _reason_table(method: str, reasons: pd.DataFrame) -> Table:
     return Table([Column(f"Against {_BASELINES[method]}", ranked), Column("Points short", shortfalls)])
 
 
-def _change(card: Card, change: dict[Any, Any]) -> Text:
+def _change(card: Card, change: dict[Any, Any]) -> list[str | Span]:
     gain = Span(f" earns {counted(change['points_gain'], 'point')}", "aside")
     return [f"{card.label(change['variable'])}: from {change['from']} to ", Span(quoted(change["to"])), gain]
 
@@ -96,7 +86,7 @@ def _change(card: Card, change: dict[Any, Any]) -> Text:
 def _values(result: Applicant) -> Beside:
     """In two halves, so that a card of the default size prints on one sheet."""
     steps = result.waterfall[1:].sort_values("log_odds", key=abs, ascending=False, kind="stable")
-    read: list[Text] = ["Base points"]
+    read: list[list[str | Span]] = [["Base points"]]
     for name, value, bin in zip(steps["variable"], steps["value"].replace("", "missing"), steps["words"]):
         aside = "" if value in (bin, bin.split(" (")[0]) else f" ({bin})"
         read.append([f"{result.card.label(name)}: ", Span(value), Span(aside, "aside")])

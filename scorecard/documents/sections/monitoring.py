@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 
 from scorecard.documents.elements import Heading, KeyFigure, KeyFigures, Paragraph, Parts, Section, spans
 from scorecard.documents.plots import Axis, Line, Plot
@@ -65,7 +64,8 @@ def gini_by_period(result: Monitoring) -> Plot:
         Line(table.index, table["gini"], "with 95% interval", "dots", low=low, high=high),
         Line([-0.5, len(table) - 0.5], np.full(2, result.gini_expected), "expected of this card"),
     ]
-    return over_periods(result, Axis("Gini", plain), lines)
+    caption = "Gini is too high in any period whose loans were used in fitting."
+    return over_periods(result, Axis("Gini", plain), lines, caption)
 
 
 def bad_rate_by_period(result: Monitoring) -> Plot:
@@ -85,7 +85,8 @@ def bad_rate_by_period(result: Monitoring) -> Plot:
         Line(table.index, table["bad_rate"], "observed, with 95% interval", "dots", low=low, high=high),
         Line(table.index, table["probability"], "predicted"),
     ]
-    return over_periods(result, Axis("Bad rate", percent_tick, low=0), lines)
+    caption = "Recent loans have had less time to go bad, which can lower their bad rate."
+    return over_periods(result, Axis("Bad rate", percent_tick, low=0), lines, caption)
 
 
 def _key_figures(result: Monitoring, figures: dict[Any, Any]) -> Iterator[KeyFigure]:
@@ -156,9 +157,8 @@ def _summary(result: Monitoring, about: About) -> Parts:
 
 
 def _largest_move(result: Monitoring, period: str) -> str:
-    moves = (
-        result.period_variables[result.period_variables["period"] == period] if period else result.variables
-    )
+    by_period = result.period_variables
+    moves = by_period[by_period["period"] == period] if period else result.variables
     if moves["points_change"].isna().all():
         return ""
     largest = moves.iloc[int(np.nanargmax(moves["points_change"].abs()))]
@@ -200,10 +200,8 @@ def _figure_tables(result: Monitoring, table: pd.DataFrame, anchor: str = "", re
 def _periods(result: Monitoring) -> Parts:
     yield psi_by_period(result)
     if result.has_outcomes:
-        flatters = "Gini is too high in any period whose loans were used in fitting."
-        yield replace(gini_by_period(result), caption=flatters)
-        immature = "Recent loans have had less time to go bad, which can lower their bad rate."
-        yield replace(bad_rate_by_period(result), caption=immature)
+        yield gini_by_period(result)
+        yield bad_rate_by_period(result)
     named = {result.latest, *(finding.period for finding in result.findings)}
     which = "The latest period, and those" if result.latest else "Periods"
     yield Heading(f"{which} with a finding")
@@ -212,7 +210,7 @@ def _periods(result: Monitoring) -> Parts:
 
 
 def _rules(result: Monitoring) -> Parts:
-    yield Paragraph(
+    yield (
         "The applicants who meet each rule, whatever their score. The card does not record how many did "
         "when the rule was set, so each period is judged by the others."
     )
@@ -237,7 +235,6 @@ def monitoring_sections(result: Monitoring, about: About) -> Iterator[Section]:
     if len(result.rules):
         yield Section.of("rules", "Decline rules", _rules(result))
     if result.period:
-        yield Section.of(
-            "figures", "Every period", _figure_tables(result, result.periods[::-1]), appendix=True
-        )
+        latest_first = result.periods[::-1]
+        yield Section.of("figures", "Every period", _figure_tables(result, latest_first), appendix=True)
     yield glossary("monitoring")

@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Heading, Parts, Text
-from scorecard.documents.profiles import BinRow, Profiles, VariableProfile, profiles, row_dots
+from scorecard.documents.elements import Heading, Parts
+from scorecard.documents.profiles import BinRow, Profiles, VariableProfile, estimates_of, profiles
 from scorecard.documents.sections.points import points_words
-from scorecard.documents.sections.variables import HeldOut, held_out_bins
-from scorecard.documents.tables import Column, Ladder, Table, column, ranged, words
+from scorecard.documents.tables import Column, Ladder, Table, column, dots, ranged, words
 from scorecard.errors import require_choice
-from scorecard.review.dossier import Dossier
 from scorecard.text import NOTHING, between, percent, plain, quoted, ratio, signed, whole
 
 _FOREST_ROWS_PER_PAGE = 40
@@ -20,19 +18,15 @@ _FOREST_ROWS_PER_PAGE = 40
 
 def _forest(shown: Sequence[VariableProfile]) -> Ladder:
     rows: list[BinRow] = []
-    cells: list[Text] = []
     headings = []
     for profile in shown:
         against = f", against {quoted(profile.against)}" if profile.compared else ""
-        own = profile.slopes + profile.compared
         headings.append(len(rows))
-        rows += [BinRow(words=profile.label + against), *own]
-        cells += [
-            "",
-            *(ranged(row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high, ratio) for row in own),
-        ]
+        rows += [BinRow(words=profile.label + against), *profile.slopes, *profile.compared]
+    figures = estimates_of(rows, "odds_ratio")
+    cells = ["" if at in headings else ranged(*each, ratio) for at, each in enumerate(zip(*figures))]
     heading = "Odds ratio, with 95% interval (riskier →)"
-    ratios = Column(heading, cells, marks=row_dots(rows, "odds_ratio", zero=1), zero=1, log=True, tick=plain)
+    ratios = Column(heading, cells, marks=dots(*figures, zero=1), zero=1, log=True, tick=plain)
     names = words("Bin", (row.words for row in rows))
     return Ladder([names, ratios], title="Odds ratios against each variable’s reference", strong=headings)
 
@@ -80,17 +74,16 @@ def _bin_notes(profile: VariableProfile, alike: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _bin_table(card: Card, profile: VariableProfile, held_out: HeldOut, caption: str) -> Table:
+def _bin_table(card: Card, profile: VariableProfile, caption: str) -> Table:
     rows = profile.bins
-    rates = [Column("Bad rate", [percent(row.bad_rate) for row in rows])]
-    for heading, bins in {} if profile.feature.slope else held_out.items():
-        own = bins.loc[bins["variable"] == profile.feature.name, "bad_rate"]
-        rates.append(column(heading, own.iloc[[row.position for row in rows]], percent))
+    positions = [row.position for row in rows]
+    later = {} if profile.feature.slope else profile.held_out
     columns = [
         words(profile.label, (f"{row.words} †" if row.smoothed else row.words for row in rows)),
         Column("Loans", [whole(row.count) for row in rows]),
         Column("Bad", [whole(row.bads) for row in rows]),
-        *rates,
+        Column("Bad rate", [percent(row.bad_rate) for row in rows]),
+        *(column(heading, bins["bad_rate"].iloc[positions], percent) for heading, bins in later.items()),
         Column("WoE", [signed(row.woe, 2) if row.count and not row.sloped else NOTHING for row in rows]),
         Column("Odds ratio", [ratio(row.odds_ratio) if row.count else NOTHING for row in rows]),
         Column("95% interval", [_bounds(row, profile) for row in rows]),
@@ -109,13 +102,12 @@ def _by_sheet(shown: Profiles) -> list[list[VariableProfile]]:
     return pages
 
 
-def bin_details(dossier: Dossier, shown: Profiles) -> Parts:
-    card, held_out = dossier.card, held_out_bins(dossier)
+def bin_details(card: Card, shown: Profiles) -> Parts:
     neighbours = card.neighbours()
     alike = neighbours[~neighbours["distinct"].astype(bool) & neighbours["p_value"].notna()]
     for name, profile in shown.items():
         notes = _bin_notes(profile, alike[alike["variable"] == name])
-        yield _bin_table(card, profile, held_out, " ".join(notes))
+        yield _bin_table(card, profile, " ".join(notes))
     yield Heading("The odds ratios side by side")
     yield "Right of 1 is riskier than the variable’s reference, and left is safer."
     yield "A line that crosses 1 may be chance."

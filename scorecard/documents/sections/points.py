@@ -1,4 +1,4 @@
-"""The points table, a worked example of it, and the reasons that it gives."""
+"""The points table, a worked example of it, the reasons that it gives, and how two cards' tables differ."""
 
 import math
 
@@ -8,9 +8,10 @@ from scorecard.binning.words import amount
 from scorecard.card.card import Card
 from scorecard.card.wording import label_words
 from scorecard.documents.elements import Beside, Items, Paragraph, Parts, Span, Text
-from scorecard.documents.profiles import BinRow, Profiles, VariableProfile
+from scorecard.documents.profiles import BinRow, Profiles, VariableProfile, profiles
 from scorecard.documents.tables import Column, Table, words
-from scorecard.text import fixed, percent, plain, quoted, signed, whole
+from scorecard.review.comparison import Comparison
+from scorecard.text import counted, fixed, percent, plain, quoted, signed, whole
 
 _MEMBERS_IN_WORDS = 12
 _MOST_MEMBERS = 300
@@ -94,10 +95,44 @@ def worked_example(card: Card, shown: Profiles) -> Parts:
 
 
 def reasons(card: Card, table: pd.DataFrame) -> Parts:
-    yield Paragraph(
+    yield (
         "An applicant’s reasons are the variables that fall furthest below the average points, by at least "
         "one point. These are the bins that can be a reason, and what the applicant is told."
     )
     rows = zip(table["variable"], table["bin"])
     bins = (f"{card.label(name)}: {label_words(card, name, bin)}" for name, bin in rows)
     yield Table([words("Bin", bins), words("Code", table["code"]), words("Wording", table["reason"])])
+
+
+def _new_points(label: str, bins: pd.DataFrame) -> Table:
+    spellings = [plain if bin == "per unit" else signed for bin in bins["bin"]]
+    sides = [
+        Column(heading, [spell(value) for spell, value in zip(spellings, bins[key])])
+        for heading, key in (("Before", "points"), ("After", "points_other"))
+    ]
+    return Table([words(f"{label}: new points", bins["words"]), *sides])
+
+
+def changes(result: Comparison, card: Card, other: Card) -> Parts:
+    changed = result.variables[result.variables["change"] != "same"]
+    told = (
+        f"{len(changed)} of {counted(len(result.variables), 'variable')} changed. The base points are "
+        f"{whole(card.base_points)} before and {whole(other.base_points)} after. "
+    )
+    warning = "The cards use different scales, so their points cannot be compared directly."
+    yield Paragraph([told, Span(warning)] if card.scale != other.scale else told)
+    for edit in other.recipe.edits:
+        if edit not in card.recipe.edits:
+            change = f"{edit.change} ({edit.reason or 'no reason given'})"
+            yield Paragraph(f"Edited by hand, {other.label(edit.variable)}: {change}.", "note")
+    tables = []
+    before, after = profiles(card), profiles(other)
+    for name, change in zip(changed["variable"], changed["change"]):
+        if change == "points":
+            tables.append(_new_points(other.label(name), result.bins[result.bins["variable"] == name]))
+            continue
+        for side, shown, when in (card, before, "before"), (other, after, "after"):
+            if name in shown:
+                heading = f"{side.label(name)}: {f'bins {when}' if change == 'bins' else change}"
+                tables.append(points_table(side, shown[name], heading))
+    yield Beside(tables)

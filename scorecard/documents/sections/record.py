@@ -37,7 +37,7 @@ def limitations(dossier: Dossier) -> Parts:
 
 
 def monitoring_plan(dossier: Dossier) -> Parts:
-    yield Paragraph(
+    yield (
         "A trigger counts only beyond chance: each kind of check raises a false alarm in at most "
         f"{percent_tick(dossier.thresholds.significance)} of runs, however many periods and variables "
         "it covers."

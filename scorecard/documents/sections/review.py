@@ -1,12 +1,12 @@
 """The model review: a body that leads with what the meeting decides, then the appendix."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from scorecard.card.card import Card
-from scorecard.documents.calculator import calculator_data
-from scorecard.documents.elements import Heading, Live, Parts, Section
-from scorecard.documents.profiles import Profiles, profiles
+from scorecard.documents.elements import Heading, Parts, Section
+from scorecard.documents.profiles import HeldOut, Profiles, profiles
 from scorecard.documents.sections import (
     comparison,
     cutoffs,
@@ -22,6 +22,7 @@ from scorecard.documents.sections import (
     validation,
     variables,
 )
+from scorecard.documents.sections.calculator import what_if
 from scorecard.documents.sections.glossary import glossary
 from scorecard.documents.sections.record import Written
 from scorecard.documents.sections.verdicts import About, variable_anchor
@@ -32,6 +33,20 @@ from scorecard.review.findings.records import Finding
 
 _Outline = Iterator[tuple[str, str, Parts]]
 """The key, heading and parts of each section."""
+
+
+def _held_out_bins(dossier: Dossier) -> HeldOut:
+    """The headline sample comes first."""
+    names = sorted(dossier.drift, key=lambda name: name != dossier.headline_name)
+    if names:
+        is_alone = names == [dossier.headline_name] and dossier.validations[names[0]].held_out
+        headings = ["Held out"] if is_alone else [f"In {name}" for name in names]
+        return {heading: dossier.validations[name].bins for heading, name in zip(headings, names)}
+    if dossier.headline is None:
+        return {}
+    # Cross-validation's loans are the fitted ones, so only its predictions are news.
+    bins = dossier.headline.bins
+    return {"Held-out forecast": bins.assign(bad_rate=bins["probability"], bad_rate_low=math.nan)}
 
 
 def _evidence(card: Card, sections: Iterable[Section], finding: Finding) -> str:
@@ -67,11 +82,7 @@ def _body(dossier: Dossier, shown: Profiles, about: About, written: Written) -> 
         yield "variables", "Each variable", variables.variables(dossier, shown)
     yield "points", "The points table", points.points(card, shown)
     if card.features:
-        yield (
-            "calculator",
-            "What if?",
-            [Live("review/calculator.html", {"calculator": calculator_data(card)})],
-        )
+        yield "calculator", "What if?", what_if(card)
     if dossier.fairness:
         yield "fairness", "Groups of applicants", fairness.fairness(dossier, dossier.fairness)
     if dossier.rejects:
@@ -99,7 +110,7 @@ def _appendix(dossier: Dossier, shown: Profiles, about: About, vintages: Vintage
     if dossier.headline:
         yield "gains", "Gains and lift", validation.gains(dossier.headline_name, dossier.headline)
     if card.features:
-        yield "bins", "Bins and odds ratios", odds.bin_details(dossier, shown)
+        yield "bins", "Bins and odds ratios", odds.bin_details(card, shown)
         yield "example", "From log-odds to points: a worked example", points.worked_example(card, shown)
     if len(reasons := card.reason_table()):
         yield "reasons", "Reasons given to applicants", points.reasons(card, reasons)
@@ -111,7 +122,7 @@ def review_sections(
     dossier: Dossier, about: About, written: Written, vintages: Vintages | None
 ) -> list[Section]:
     """Those that have something to show. `written` is the analyst's text on the topics of governance."""
-    shown = profiles(dossier.card)
+    shown = profiles(dossier.card, _held_out_bins(dossier))
     sections = [Section.of(*each) for each in _body(dossier, shown, about, written)]
     sections += [Section.of(*each, appendix=True) for each in _appendix(dossier, shown, about, vintages)]
     first = summary.summary(dossier, about, partial(_evidence, dossier.card, sections))

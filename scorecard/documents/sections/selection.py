@@ -1,7 +1,7 @@
 """Which variables the card holds, how much each matters, and what became of the other candidates."""
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Beside, Heading, Items, Paragraph, Parts
+from scorecard.documents.elements import Beside, Heading, Items, Parts
 from scorecard.documents.plots import Axis, Line, Plot
 from scorecard.documents.tables import Ladder, Table, barred, column, words
 from scorecard.review.dossier import Dossier
@@ -26,7 +26,13 @@ def influence(card: Card, most: int = 20) -> Ladder:
         words("Variable", (card.label(feature.name) for feature in features)),
         barred("Typical shift in log-odds, up or down", shifts, fixed, "safe", tick=plain),
     ]
-    return Ladder(columns, title="How far each variable moves the risk")
+    caption = (
+        "A longer bar matters more. It is the standard deviation of the variable’s shift across the loans. A "
+        f"shift of 0.69 doubles the odds of going bad, and costs {counted(card.scale.pdo, 'point')}."
+    )
+    if len(card.features) > most:
+        caption += f" The first {most} variables are shown."
+    return Ladder(columns, caption, title="How far each variable moves the risk")
 
 
 def sizes(result: Sizes) -> Plot:
@@ -126,7 +132,7 @@ def data_quality(card: Card, quality: Quality) -> Parts:
 def sensitivity(card: Card, result: Sensitivity) -> Parts:
     table = result.table
     illustration = ", which is an illustration," if result.cutoff_assumed else ""
-    yield Paragraph(
+    yield (
         "What happens if one variable goes missing or shifts for every applicant, with all else as it is. "
         f"Today the cut-off of {result.cutoff}{illustration} approves {percent(result.approval_rate)} "
         "of the rows given."

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from msgspec.structs import replace
 
 from scorecard.card.card import Card
 from scorecard.card.wording import policy_words
@@ -88,18 +87,6 @@ def _decision(dossier: Dossier) -> Paragraph:
     return Paragraph([Span("To decide: "), question], "lead")
 
 
-def _influence(card: Card) -> Parts:
-    chart = influence(card, most=_MOST_CHARTED)
-    caption = (
-        "A longer bar matters more. It is the standard deviation of the variable’s shift across the loans. A "
-        f"shift of 0.69 doubles the odds of going bad, and costs {counted(card.scale.pdo, 'point')}."
-    )
-    if len(card.features) > _MOST_CHARTED:
-        caption += f" The first {_MOST_CHARTED} variables are shown."
-    yield Heading(chart.title)
-    yield replace(chart, caption=caption)
-
-
 def summary(dossier: Dossier, about: About, evidence: Callable[[Finding], str]) -> Parts:
     yield _lead(dossier.card)
     yield from about.note()
@@ -110,7 +97,8 @@ def summary(dossier: Dossier, about: About, evidence: Callable[[Finding], str]) 
         yield KeyFigures(list(incumbent_figures(dossier.incumbent)))
     yield from listed_findings(dossier.findings, evidence)
     if dossier.card.features:
-        yield from _influence(dossier.card)
+        chart = influence(dossier.card, most=_MOST_CHARTED)
+        yield from (Heading(chart.title), chart)
 
 
 def _waterfall(card: Card) -> Ladder:

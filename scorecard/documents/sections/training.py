@@ -157,7 +157,7 @@ def _plain_fit(card: Card, table: pd.DataFrame, shrinkage: str) -> Parts:
 def _convergence(card: Card) -> Parts:
     yield Heading("Convergence", anchor="convergence")
     if card.estimates.converged:
-        yield Paragraph(
+        yield (
             f"Gradient descent converged in {counted(len(card.estimates.history) - 1, 'step')} of the final "
             "fit. A loss that falls and then levels off is the usual picture. A flat line means that the "
             "descent began close to the best fit. Either way, the gradient should end near zero."

@@ -206,7 +206,7 @@ def _segments(dossier: Dossier) -> Parts:
 
 def validation(dossier: Dossier) -> Parts:
     samples, held_out = _samples(dossier), _held_out(dossier)
-    yield Paragraph(
+    yield (
         "Two things matter: whether the score ranks loans from safe to risky, and whether its probabilities "
         "come true. Judge both on held-out loans. The fitting sample flatters the card, because the bins "
         "were chosen to suit it."

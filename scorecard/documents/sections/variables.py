@@ -1,7 +1,7 @@
 """What each variable does, in a chart and in sentences that a reader can check against it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,17 +10,15 @@ import pandas as pd
 from scorecard.card.card import Card
 from scorecard.card.tables import count_columns
 from scorecard.documents.elements import Heading, Paragraph, Parts
-from scorecard.documents.profiles import BinRow, Profiles, VariableProfile, figures_of, profiles, row_dots
+from scorecard.documents.profiles import BinRow, Profiles, VariableProfile, estimates_of, figures_of, profiles
 from scorecard.documents.sections.verdicts import variable_anchor
 from scorecard.documents.tables import Ladder, barred, bars, bounded, column, dots, words
 from scorecard.errors import OptionError, listed
 from scorecard.review.dossier import Dossier
 from scorecard.text import between, counted, fixed, p_text, percent, plain, quoted, ratio, signed
 
-HeldOut = Mapping[str, pd.DataFrame]
-"""`Validation.bins` of each sample, by the heading of its column."""
 _BIN_COLUMNS = ("variable", "bin", "kind", "share", "bad_rate", "woe")
-_PREDICTED = "Held-out forecast"
+
 _LARGEST_RATIO = 10
 
 
@@ -70,18 +68,17 @@ def _along_slope(profile: VariableProfile) -> list[BinRow]:
     return rows
 
 
-def _ladder(profile: VariableProfile, held_out: HeldOut) -> Ladder:
+def _ladder(profile: VariableProfile) -> Ladder:
     """The first held-out sample is drawn as dots."""
     is_sloped = profile.feature.slope is not None
     rows = _along_slope(profile) if is_sloped else profile.seen
-    name = profile.feature.name
     positions = [row.position for row in rows]
-    later = {heading: bins[bins["variable"] == name].iloc[positions] for heading, bins in held_out.items()}
+    later = {heading: bins.iloc[positions] for heading, bins in profile.held_out.items()}
     fitted = figures_of(rows, "bad_rate")
     rates = bars(fitted, tone="neutral")
     for table in list(later.values())[:1]:
         rates += dots(*bounded(table, "bad_rate"), "ink")
-    shifts = row_dots(rows, "log_odds")
+    shifts = dots(*estimates_of(rows, "log_odds"))
     shift_heading = "Shift at the start of the range" if is_sloped else "Shift in log-odds (riskier →)"
     columns = [
         words("Bin", (row.words for row in rows)),
@@ -103,7 +100,7 @@ def variable(card: Card, name: str) -> Ladder:
     >>> card = sc.fit(sc.demo_data(), "Status", "bad")
     >>> figure = sc.charts.variable(card, "Income")
     """
-    return _ladder(profiles(card)[card.feature(name).name], {})
+    return _ladder(profiles(card)[card.feature(name).name])
 
 
 def _points_change(points: float) -> str:
@@ -153,20 +150,6 @@ def effect_sentences(profile: VariableProfile) -> str:
     return "With everything else equal, " + " ".join(told)
 
 
-def held_out_bins(dossier: Dossier) -> HeldOut:
-    """The headline sample comes first."""
-    names = sorted(dossier.drift, key=lambda name: name != dossier.headline_name)
-    if names:
-        is_alone = names == [dossier.headline_name] and dossier.validations[names[0]].held_out
-        headings = ["Held out"] if is_alone else [f"In {name}" for name in names]
-        return {heading: dossier.validations[name].bins for heading, name in zip(headings, names)}
-    if dossier.headline is None:
-        return {}
-    # Cross-validation's loans are the fitted ones, so only its predictions are news.
-    bins = dossier.headline.bins
-    return {_PREDICTED: bins.assign(bad_rate=bins["probability"], bad_rate_low=math.nan)}
-
-
 def _variable_notes(card: Card, profile: VariableProfile) -> Iterator[str]:
     if profile.feature.slope:
         yield f"This number enters as a straight line through {profile.against}."
@@ -176,12 +159,15 @@ def _variable_notes(card: Card, profile: VariableProfile) -> Iterator[str]:
 
 
 def variables(dossier: Dossier, shown: Profiles) -> Parts:
-    card, held_out = dossier.card, held_out_bins(dossier)
+    card = dossier.card
     yield (
         "Each chart shows how many loans fall in each bin, how many of them went bad, and how far the bin "
         "shifts the log-odds with the other variables held equal. Lines and brackets are 95% intervals."
     )
-    if _PREDICTED in held_out:
+    if dossier.drift:
+        sample = quoted(min(dossier.drift, key=lambda name: name != dossier.headline_name))
+        yield f"On the bar of each fitted bad rate, the dot is the bad rate in the sample {sample}."
+    elif dossier.headline:
         yield (
             "Without a test sample, the held-out loans are fitted ones that were set aside in turn. Their "
             "bad rates cannot confirm the bins, but their predicted rates come from cards rebuilt without "
@@ -189,9 +175,6 @@ def variables(dossier: Dossier, shown: Profiles) -> Parts:
         )
         if card.recipe.reject_odds:
             yield "It includes what was assumed of the rejects, which the observed rates do not."
-    elif held_out:
-        sample = quoted(min(dossier.drift, key=lambda name: name != dossier.headline_name))
-        yield f"On the bar of each fitted bad rate, the dot is the bad rate in the sample {sample}."
     if card.target.weights:
         yield "Shares and rates are weighted."
     candidates = {candidate.name: candidate for candidate in card.candidates}
@@ -200,7 +183,7 @@ def variables(dossier: Dossier, shown: Profiles) -> Parts:
         if (tested := candidates[name].p_value) is not None:
             asides.append(p_text(tested))
         yield Heading(profile.label, " · ".join(asides), listed=True, anchor=variable_anchor(card, name))
-        yield Paragraph(effect_sentences(profile))
-        yield _ladder(profile, held_out)
+        yield effect_sentences(profile)
+        yield _ladder(profile)
         if notes := " ".join(_variable_notes(card, profile)):
             yield Paragraph(notes, "note")

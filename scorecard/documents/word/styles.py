@@ -35,8 +35,7 @@ def _banks_file(path: Path) -> Document:
         file = docx.Document(str(path))
     except (PackageNotFoundError, BadZipFile, KeyError, ValueError) as error:
         raise OptionError(f"{path} is not a Word document. Save the house style as a .docx file.") from error
-    page = file.sections[0]._sectPr
-    file.element.body[:] = [page]
+    file.element.body[:] = [file.sections[0]._sectPr]
     return file
 
 

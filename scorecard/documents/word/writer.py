@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from scorecard.documents import elements
 from scorecard.documents.drawing import TEXT_SIZE, WIDTH, figure_of, widest
-from scorecard.documents.elements import Document, Element, Live, Span, Text, bare
+from scorecard.documents.elements import Document, Element, Span, Text, bare
 from scorecard.documents.house import House
 from scorecard.documents.plots import Plot
 from scorecard.documents.tables import Column, Ladder, Table
@@ -29,9 +29,8 @@ _MOST_COLUMNS = 12
 _TYPE_SIZES = {"": 8.5, " Small": 7}
 """In points, by the ending of the tables' styles."""
 _CELL_MARGINS = 8
-_WIDEST_WORD, _WIDEST_LINE, _BLANK = 80, 300, 90
-
-
+_WIDEST_WORD, _WIDEST_LINE = 80, 300
+_BLANK = 90
 _MOST_ROWS_KEPT_TOGETHER = 12
 _PICTURE_DPI = 220
 
@@ -68,9 +67,6 @@ class _Writer:
         self.introduction: list[WordParagraph] = []
         self.bookmarks, self.figure_numbers = count(1), count(1)
 
-    def colour(self, name: str) -> RGBColor:
-        return RGBColor.from_string(markup.hexadecimal(self.palette[name]))
-
     def fill(self, paragraph: WordParagraph, text: Text, style: str, bold: bool = False) -> WordParagraph:
         paragraph._p.style = self.style_ids[style.lower()]
         for span in elements.spans(text):
@@ -81,10 +77,10 @@ class _Writer:
                 run.italic = True
             if span.style == "code":
                 run.font.name = "Consolas"
-            if span.style in _SPAN_COLOURS:
-                run.font.color.rgb = self.colour(_SPAN_COLOURS[span.style])
+            if tone := "safe" if span.link else _SPAN_COLOURS.get(span.style):
+                run.font.color.rgb = RGBColor.from_string(markup.hexadecimal(self.palette[tone]))
             if span.link:
-                run.font.color.rgb, run.underline = self.colour("safe"), True
+                run.underline = True
                 markup.make_link(paragraph, run, span.link)
         return paragraph
 
@@ -191,8 +187,8 @@ class _Writer:
                 items = [self.paragraph(item, "List Item") for item in element.items]
                 markup.make_list(self.file, items, element.numbered)
             case elements.Flag():
-                style: Any = "warning" if element.severity == "high" else "strong"
-                word = Span(f"{element.word.capitalize()}\t", style)
+                is_serious = element.severity == "high"
+                word = Span(f"{element.word.capitalize()}\t", "warning" if is_serious else "strong")
                 advice = [replace(span, style="aside") for span in elements.spans(element.advice)]
                 self.paragraph([word, element.text, " ", *advice], "Finding")
             case elements.KeyFigures():
@@ -206,13 +202,11 @@ class _Writer:
                 self.pictures([element])
             case Table():
                 self.table(element)
+            case elements.Beside([Plot(wide=False) as left, Plot(wide=False) as right]):
+                self.pictures([left, right])
             case elements.Beside():
-                plots = [part for part in element.elements if isinstance(part, Plot) and not part.wide]
-                if len(plots) == len(element.elements) == 2:
-                    self.pictures(plots)
-                else:
-                    for part in element.elements:
-                        self.add(part)
+                for part in element.elements:
+                    self.add(part)
 
     def contents(self, headings: Mapping[str, str]) -> None:
         """Only a word processor knows the page numbers, so it is asked to update the fields on opening."""
@@ -262,10 +256,7 @@ def to_word(document: Document, house: House) -> BytesIO:
     writer.footers(document.footer)
     writer.paragraph(document.kicker, "Subtitle")
     writer.paragraph(document.title, "Title")
-    # A section of live parts alone has nothing to show on paper.
-    sections = [
-        each for each in document.sections if not all(isinstance(part, Live) for part in each.elements)
-    ]
+    sections = [section for section in document.sections if not section.is_live]
     letters = dict(zip((section.key for section in sections if section.appendix), ascii_uppercase))
     headings = {section.key: section.heading for section in sections}
     headings |= {key: f"Appendix {letter}: {headings[key]}" for key, letter in letters.items()}

@@ -10,6 +10,7 @@ from scorecard.card.ranges import fitted_words
 from scorecard.card.reasons import MOST_REASONS
 from scorecard.data import categories, numbers
 from scorecard.decisions.applicant import DECIDED
+from scorecard.documents.elements import Live, Parts
 
 _MOST_CHOICES = 60
 
@@ -48,9 +49,9 @@ def _usual_value(feature: Feature) -> str:
             value = binning.fitted_range[0] if binning.fitted_range else math.ceil(bin.high or 1) - 1
         return categories.number_text(float(value)).replace(".", binning.rule.decimal)
     text = categories.category_text(bin.values[0]) if bin.values else ""
-    return (
-        text.replace(".", binning.rule.decimal) if binning.rule and text not in binning.rule.words else text
-    )
+    if binning.rule and text not in binning.rule.words:
+        return text.replace(".", binning.rule.decimal)
+    return text
 
 
 def _choices(card: Card, feature: Feature) -> list[str] | None:
@@ -124,12 +125,12 @@ def _policy(card: Card) -> dict[str, Any] | None:
     }
 
 
-def calculator_data(card: Card) -> dict[str, Any]:
+def what_if(card: Card) -> Parts:
     """`fields` are the variables, then the other columns of the rules. The last grade has no limit."""
     baselines = {"average": card.baseline()}
     if card.cutoff:
         baselines["cutoff"] = card.baseline("cutoff")
-    return {
+    data = {
         "grammar": _GRAMMAR,
         "basePoints": card.base_points,
         "baseLogOdds": card.base_log_odds,
@@ -144,3 +145,4 @@ def calculator_data(card: Card) -> dict[str, Any]:
         "gradeLimits": [grade.log_odds_limit for grade in card.grades[:-1]],
         "policy": _policy(card),
     }
+    yield Live("review/calculator.html", {"calculator": data})
