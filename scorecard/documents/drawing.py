@@ -69,8 +69,9 @@ def _text_width(text: str, bold: bool) -> float:
 
 
 def widest(texts: Iterable[str], bold: bool = False) -> float:
-    """In points, at the `TEXT_SIZE`. Only the longest few are measured."""
-    return max((_text_width(text, bold) for text in sorted(texts, key=len)[-3:]), default=0)
+    """In points, at the `TEXT_SIZE`. Only the longest few are measured, and all digits are equally wide."""
+    longest = sorted(texts, key=len)[-3:]
+    return max((_text_width(re.sub("[1-9]", "0", text), bold) for text in longest), default=0)
 
 
 def _fitted(text: str, width: float, bold: bool = False) -> str:

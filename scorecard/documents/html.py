@@ -53,9 +53,9 @@ def _track(column: Column) -> dict[str, Any] | None:
         return None
     extent = column.extent()
     rows: list[list[Mark]] = [[] for _ in column.cells]
-    for mark in column.marks:
-        left, right = extent.at([mark.left, mark.right])
-        rows[mark.row].append(mark._replace(left=left, right=right))
+    places = extent.at([(mark.left, mark.right) for mark in column.marks]).tolist()
+    for mark, (left, right) in zip(column.marks, places):
+        rows[mark.row].append(Mark(mark.row, mark.shape, mark.tone, left, right))
     return {"extent": extent, "rows": rows, "letters": max(map(len, map(bare, column.cells)), default=0)}
 
 
