@@ -135,8 +135,11 @@ def test_every_value_is_assessed_as_in_python(rows, show, options):
     assert 200 < sum(readable) < len(readable)
     shown = pd.DataFrame(compress(results, readable))
     frame = pd.DataFrame(compress(applicants, readable), columns=card.inputs)
+    # One batch may not mix currencies and percentages.
+    batches = [batch for _, batch in frame.groupby(frame.sum(axis=1).str.replace("[^€%]", "", regex=True))]
     for method in "average", "cutoff":
-        expected = card.assess_placed(card.place(frame), frame, method)
+        parts = [card.assess_placed(card.place(each), each, method).set_axis(each.index) for each in batches]
+        expected = pd.concat(parts).sort_index()
         reasons = [row.dropna().tolist() for _, row in expected.filter(like="reason").iterrows()]
         assert [each[method] for each in shown["reasons"]] == reasons
     for name in "score", "grade", "decision":

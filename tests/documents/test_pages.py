@@ -283,6 +283,20 @@ def test_vintages_have_a_page_that_the_review_can_include(card, past, later):
     assert result.conclusion in at_anchor(sc.report(card, past, later, vintages=result), "vintages")
 
 
+@pytest.mark.parametrize("months", [1, 12])
+def test_roll_rates_name_no_state_of_a_single_account(months):
+    history = pd.DataFrame({"account": np.repeat(range(300), 15), "month": np.tile(range(15), 300)})
+    history["state"] = np.where((history["account"] % 50 == 0) & (history["month"] > 5), "late", "on time")
+    history.loc[history["month"] == 0, "state"] = "opened"
+    history.loc[history["account"] >= 290, "state"] = "dormant"
+    history.loc[17 : 16 + months, "state"] = "Jane Roe deceased"
+    page = sc.report(sc.vintages(history, account="account", month="month", status="state", bad=["late"]))
+    assert "Jane Roe" not in page.html
+    told = at_anchor(page, "rolls")
+    assert all(f"To {state}" in page.html for state in ("late", "on time", "opened", "dormant"))
+    assert "Shown are 4 of 5 states" in told
+
+
 def test_a_code_that_no_row_held_is_spelled_as_declared(past):
     card = sc.fit(past, "bad", special={"age": [-9]})
     assert profiles(card)["age"].bins[-1].words == "code -9, or missing"

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.documents.elements import Beside, Items, KeyFigure, KeyFigures, Paragraph, Parts, Section
 from scorecard.documents.plots import Axis, Line, Plot
 from scorecard.documents.tables import Column, Table, column, words
@@ -119,13 +121,24 @@ def _heat(heading: str, rates: np.ndarray, highest: float) -> Column:
     return Column(heading, cells, shades=(np.nan_to_num(rates) / (highest or 1)).tolist())
 
 
+def _may_be_named(result: Vintages) -> "pd.Series[bool]":
+    """The states that are numbers, or that enough accounts hold for their names to point to no person."""
+    counts = result.roll_counts
+    stays = np.diag(counts)
+    moves = pd.concat([counts.sum(axis=0), counts.sum(axis=1)], axis=1).max(axis=1) - stays
+    longest_stay = len(result.table.columns)
+    is_shared = (moves >= FEWEST_ROWS_TO_NAME) | (np.ceil(stays / longest_stay) >= FEWEST_ROWS_TO_NAME)
+    return pd.to_numeric(counts.index.to_series(), errors="coerce").notna() | is_shared
+
+
 def _rolls(result: Vintages) -> Parts:
     totals = result.roll_counts.sum(axis=1)
-    is_shown = (totals.rank(method="first", ascending=False) <= _MOST_STATES).to_numpy()
+    ranks = totals.where(_may_be_named(result)).rank(method="first", ascending=False)
+    is_shown = (ranks <= _MOST_STATES).to_numpy()
     rates = result.roll_rates.loc[is_shown, is_shown]
     caption = "Of the accounts in each state, the share in each state at the next report."
     if not is_shown.all():
-        caption += f" Only the {_MOST_STATES} commonest of the {len(totals)} states are shown."
+        caption += f" Shown are {is_shown.sum()} of {len(totals)} states: rare ones are left out."
     columns = [
         words("From", rates.index),
         column("Months", totals[is_shown], whole),
