@@ -41,6 +41,11 @@ class Placed:
     def __getitem__(self, rows: Any) -> "Placed":
         return Placed(self.feature, self.codes[rows], None if self.distance is None else self.distance[rows])
 
+    def class_codes(self, frame: pd.DataFrame) -> Integers:
+        """Each row's class in the variable's distribution: its bin, or under a slope its range of values."""
+        slope = self.feature.slope
+        return slope.classes.assign(frame[self.feature.name]) if slope else self.codes
+
     def points(self) -> Integers:
         points = np.array(self.feature.points, dtype=np.int64).take(self.codes, mode="clip")
         if self.feature.slope and self.distance is not None:
