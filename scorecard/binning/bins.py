@@ -142,10 +142,12 @@ class Binning(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True
             parts.append("missing")
         return ", ".join(parts) or bin.kind
 
-    def _named(self, value: Code) -> str:
+    def _named(self, value: Code, prefix: str = "") -> str:
+        """A number without a name gets the `prefix`."""
         text = value if isinstance(value, str) else category_text(value)
-        name = dict(self.code_names).get(value)
-        return f"{name} ({text})" if name else text
+        if name := dict(self.code_names).get(value):
+            return f"{name} ({text})"
+        return text if isinstance(value, str) else prefix + text
 
     def words(self, unit: str = "") -> list[str]:
         """Each bin as people say it, such as "2 to 3 years, or missing". The unit defaults to the rule's."""
@@ -156,10 +158,11 @@ class Binning(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True
     def _words(self, bin: Bin, unit: str) -> str:
         if bin.kind == "unseen":
             return "never seen in fitting"
-        if bin.kind == "category":
-            parts = [self._category_words(bin.values)] if bin.values else []
-        else:
-            parts = [self._code_words(code) for code in bin.values]
+        parts = [self._named(value, prefix="code ") for value in bin.values]
+        if bin.kind == "category" and parts:
+            if len(parts) <= _NAMES_IN_LABEL and not self.ordered:
+                parts.sort(key=natural_key)  # A longer list is cut short, so it keeps the commonest first.
+            parts = [shortened(parts, _NAMES_IN_LABEL)]
         if bin.kind == "range":
             parts.insert(0, self._range_words(bin, unit))
         if bin.other:
@@ -182,16 +185,6 @@ class Binning(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True
         if len(held) != 1 or is_one_number or (high is None and held[0] == low):
             return whole_range_words(low, high, unit)
         return f"{amount(held[0], unit)} ({whole_range_words(low, high, '')})"
-
-    def _code_words(self, code: Code) -> str:
-        speaks_for_itself = isinstance(code, str) or code in dict(self.code_names)
-        return self._named(code) if speaks_for_itself else f"code {self._named(code)}"
-
-    def _category_words(self, values: tuple[Code, ...]) -> str:
-        names = [self._named(value) for value in values]
-        if len(names) <= _NAMES_IN_LABEL and not self.ordered:
-            names.sort(key=natural_key)  # A longer list is cut short, so it keeps the commonest first.
-        return shortened(names, _NAMES_IN_LABEL)
 
     @property
     def code_type(self) -> np.dtype[np.integer]:

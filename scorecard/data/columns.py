@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.blocks.arrays import Floats, Integers, Numbers
-from scorecard.data.categories import category_text
+from scorecard.data.categories import OUTER_SPACES, WHOLE_WITH_POINT, category_text
 from scorecard.data.numbers import NumberRule, parse_number, parse_numbers, symbols_in
 from scorecard.errors import DataError
 
@@ -30,10 +30,13 @@ class Levels(NamedTuple):
         """The values as Arrow text without nulls, with true numbers spelled by the given decimal mark."""
         if pa.types.is_string(self.values.type) or pa.types.is_large_string(self.values.type):
             return self.values.cast(pa.large_string()).fill_null("")
-        values = (
-            self.values.to_numpy(False) if pa.types.is_floating(self.values.type) else self.values.to_pylist()
-        )
+        is_float = pa.types.is_floating(self.values.type)
+        values = self.values.to_numpy(zero_copy_only=False) if is_float else self.values.to_pylist()
         return pa.array([_spelled(value, decimal) for value in values], pa.large_string())
+
+    def printed(self) -> pa.Array:
+        """The `category_text` of each value, without a step in Python for those that are text."""
+        return pc.replace_substring_regex(pc.utf8_trim(self.texts(), OUTER_SPACES), WHOLE_WITH_POINT, r"\1")
 
 
 def _spelled(value: object, decimal: str) -> str:

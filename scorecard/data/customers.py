@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from scorecard.blocks.arrays import Flags, Floats
-from scorecard.data.categories import OUTER_SPACES, WHOLE_WITH_POINT
 from scorecard.data.columns import Column, levels_of
 
 Hashes = NDArray[np.uint64]
@@ -25,7 +24,7 @@ def value_hashes(column: Column) -> tuple[Hashes, Flags]:
     if column.dtype.kind in "mM":
         return np.array(pd.util.hash_pandas_object(column, index=False), np.uint64), column.isna().to_numpy()
     levels = levels_of(column)
-    hashes, gaps = _of_texts(levels.texts())
+    hashes, gaps = _of_texts(levels.printed())
     return hashes[levels.codes], gaps[levels.codes]
 
 
@@ -38,7 +37,6 @@ def _as_whole(values: Floats) -> NDArray[np.int64]:
 
 
 def _of_texts(texts: pa.Array) -> tuple[Hashes, Flags]:
-    texts = pc.replace_substring_regex(pc.utf8_trim(texts, OUTER_SPACES), WHOLE_WITH_POINT, r"\1")
     is_number = np.asarray(pc.match_substring_regex(texts, _WHOLE_NUMBER), dtype=bool)
     words = pc.filter(texts, ~is_number).to_numpy(zero_copy_only=False)
     hashes = np.empty(len(texts), dtype=np.uint64)

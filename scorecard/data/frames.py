@@ -31,25 +31,19 @@ def as_table(rows: Rows) -> Any:
     if isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows):
         return pd.DataFrame(rows)
     if hasattr(rows, "__arrow_c_stream__"):
-        return _from_arrow(pa.table(rows))
+        table = pa.table(rows)
+        schema = pa.schema(field.with_type(_readable(field.type)) for field in table.schema)
+        return table.cast(schema).to_pandas(types_mapper=pd.ArrowDtype)
     remedy = "Read the file first: sc.read(path)." if isinstance(rows, str | os.PathLike) else ""
     raise DataError(
         f"Expected a pandas, Polars, Arrow or Dask table, not {type(rows).__name__}. {remedy}".strip()
     )
 
 
-def _from_arrow(table: pa.Table) -> Any:
-    def plain(kind: pa.DataType) -> pa.DataType:
-        return pa.large_string() if pa.types.is_string_view(kind) else kind
-
-    def readable(field: pa.Field) -> pa.Field:
-        kind = field.type
-        if pa.types.is_dictionary(kind):
-            return field.with_type(pa.dictionary(pa.int32(), plain(kind.value_type), kind.ordered))
-        return field.with_type(plain(kind))
-
-    schema = pa.schema(map(readable, table.schema))
-    return table.cast(schema).to_pandas(types_mapper=pd.ArrowDtype)
+def _readable(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(pa.int32(), _readable(kind.value_type), kind.ordered)
+    return pa.large_string() if pa.types.is_string_view(kind) else kind
 
 
 def as_frame(rows: Rows) -> pd.DataFrame:

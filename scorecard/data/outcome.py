@@ -56,12 +56,8 @@ class Outcome:
         return len(self.bad)
 
     def __getitem__(self, rows: Any) -> "Outcome":
-        return Outcome(
-            self.bad[rows],
-            None if self.sampling is None else self.sampling[rows],
-            None if self.frequency is None else self.frequency[rows],
-            None if self.customer is None else self.customer[rows],
-        )
+        parts = self.bad, self.sampling, self.frequency, self.customer
+        return Outcome(*(None if part is None else part[rows] for part in parts))
 
     @property
     def weight(self) -> Floats | None:

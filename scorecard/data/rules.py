@@ -13,14 +13,7 @@ import pyarrow.compute as pc
 from msgspec.structs import force_setattr
 
 from scorecard.blocks.arrays import Flags
-from scorecard.data.categories import (
-    OUTER_SPACES,
-    WHOLE_WITH_POINT,
-    category_key,
-    category_text,
-    key_spellings,
-    number_text,
-)
+from scorecard.data.categories import category_key, category_text, key_spellings, number_text
 from scorecard.data.columns import Column, as_printed, levels_of, numbers_of, storage_of
 from scorecard.data.frames import find_columns
 from scorecard.data.numbers import NumberRule
@@ -77,16 +70,6 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         force_setattr(self, "missing", bool(self.missing) or "" in texts)
         force_setattr(self, "below", self._checked_limit("below", self.below))
         force_setattr(self, "at_least", self._checked_limit("at_least", self.at_least))
-        self._refuse_empty()
-
-    def _checked_limit(self, option: str, limit: object) -> float | None:
-        if limit is None:
-            return None
-        if not isinstance(limit, Real) or not math.isfinite(limit):
-            raise OptionError(f"The rule {self.name!r} has {option}={limit!r}. Give a finite number.")
-        return float(category_text(limit))
-
-    def _refuse_empty(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
             raise OptionError(f"The rule on {self.column!r} needs a name. Give one as the first argument.")
         if not (self.one_of or self.has_range or self.missing):
@@ -98,6 +81,13 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
                 f"The rule {self.name!r} asks for numbers that are at least {self.at_least:g} and under "
                 f"{self.below:g}, and there are none. For both ends of a range, give two rules."
             )
+
+    def _checked_limit(self, option: str, limit: object) -> float | None:
+        if limit is None:
+            return None
+        if not isinstance(limit, Real) or not math.isfinite(limit):
+            raise OptionError(f"The rule {self.name!r} has {option}={limit!r}. Give a finite number.")
+        return float(category_text(limit))
 
     @property
     def has_range(self) -> bool:
@@ -159,10 +149,9 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
             whole = [int(key) for key in self.keys if re.fullmatch("-?[0-9]+", key)]
             return np.array(column.isin(whole), dtype=bool)
         levels = levels_of(column)
-        texts = pc.utf8_trim(levels.texts(), OUTER_SPACES)
-        keys = pc.ascii_lower(pc.replace_substring_regex(texts, WHOLE_WITH_POINT, r"\1"))
+        keys = pc.ascii_lower(levels.printed())
         wanted = {*self.keys, ""} if self.missing else set(self.keys)
         is_wanted = np.array(pc.is_in(keys, pa.array(wanted, keys.type)), dtype=bool)
-        for level in np.flatnonzero(pc.invert(pc.string_is_ascii(texts))):
-            is_wanted[level] = category_key(texts[level].as_py()) in wanted
+        for level in np.flatnonzero(pc.invert(pc.string_is_ascii(keys))):
+            is_wanted[level] = category_key(keys[level].as_py()) in wanted
         return np.asarray(is_wanted[levels.codes])

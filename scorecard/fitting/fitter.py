@@ -21,7 +21,7 @@ from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.bins import Bins
 from scorecard.fitting.models.linear import Linear
 from scorecard.fitting.models.woe import Woe
-from scorecard.fitting.rows.coding import Coded, CodedSample, Key, Memory, Plan, encode
+from scorecard.fitting.rows.coding import CodedSample, Key, Memory, Plan, encode
 from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.selection.vetting import vet
 from scorecard.fitting.sketches import Sketch
@@ -86,11 +86,13 @@ class Fitter:
         memory: Memory = self._remembered("codes", target, dict)
         terms = model.dense_terms(candidates, recipe)
         blocks = encode(survey.table, target, plans, terms, memory=memory, at_hand=survey.at_hand)
-        totals = candidates[0].tally.summed() if candidates else blocks.total(_totals)
+        if candidates:
+            return CodedSample(blocks, candidates[0].tally.summed(), target)
+        totals = blocks.total(lambda block: block.outcome.tally(np.zeros(len(block.outcome), np.intp), 1))
         return CodedSample(blocks, totals, target)
 
-    def _alone(self, classes: Classes, recipe: Recipe, design_effect: float) -> Variable:
-        name = classes.name
+    def _alone(self, classes: Classes, recipe: Recipe, sample: CodedSample) -> Variable:
+        name, design_effect = classes.name, sample.design_effect
         options = recipe.trend_of(name), recipe.join.get(name), recipe.max_bins, recipe.min_bin_share
         make = partial(binned_alone, classes, recipe, design_effect)
         return self._remembered(("alone", name), (classes, design_effect, options), make)
@@ -113,14 +115,11 @@ class Fitter:
             self._remembered(("classes", name), values, partial(Classes, values))
             for name, values in survey.values.items()
         ]
-        manual = {
-            each: manual_binning(each.values, recipe) for each in candidates if each.name in recipe.bins
-        }
+        stated_bins = [classes for classes in candidates if classes.name in recipe.bins]
+        manual = {classes: manual_binning(classes.values, recipe) for classes in stated_bins}
         sample = self._sample(survey, candidates, list(manual.values()))
         variables = manual_variables(manual, sample, recipe)
-        variables += [
-            self._alone(each, recipe, sample.design_effect) for each in candidates if each not in manual
-        ]
+        variables += [self._alone(classes, recipe, sample) for classes in candidates if classes not in manual]
 
         def priority(variable: Variable) -> tuple[bool, float, int, str]:
             return variable.name not in recipe.keep, -round(variable.iv, 9), len(variable.name), variable.name
@@ -161,13 +160,10 @@ class Fitter:
             if name not in shortlist.variables:
                 only = recipe.replace(variables=[name], keep=[name], exclude=[])
                 shortlist = self._remembered("outsider", None, partial(Fitter, self.table))._shortlist(only)
-        variable = shortlist.variables[name]
-        if name in self._in_card and not self._in_card[name].slope:
-            variable = self._in_card[name]
-        classes = variable.classes
-        return Look(
-            classes.binning, classes.tally, variable.binning, variable.tally, shortlist.sample, classes
-        )
+        in_card = self._in_card.get(name)
+        variable = in_card if in_card and not in_card.slope else shortlist.variables[name]
+        fine = variable.classes
+        return Look(fine.binning, fine.tally, variable.binning, variable.tally, shortlist.sample, fine)
 
     def sketches(self, recipe: Recipe) -> list[Sketch]:
         """Ever smaller shrunk cards from the variables of the latest fit, which was by this recipe."""
@@ -175,7 +171,3 @@ class Fitter:
             shortlist = self._shortlist(recipe)
             left_out = shortlist.offered.keys() - self._in_card
             return Bins(shortlist).sketches(left_out) if shortlist.offered else []
-
-
-def _totals(block: Coded) -> Tally:
-    return block.outcome.tally(np.zeros(len(block.outcome), np.intp), 1)

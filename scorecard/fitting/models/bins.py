@@ -15,7 +15,7 @@ from scorecard.fitting.models.base import Fit
 from scorecard.fitting.models.projected import Projected
 from scorecard.fitting.models.terms import Formula, Terms, reference_bin, with_set_points
 from scorecard.fitting.smooth.model import APART_VARIANCE
-from scorecard.fitting.variables.bases import basis_of
+from scorecard.fitting.variables.bases import loading_of
 from scorecard.fitting.variables.variable import Variable
 
 _ROOM_FOR_JUMPS = 4.0
@@ -34,17 +34,15 @@ class Bins(Projected):
         """Bins by bins."""
         classes, smooth = variable.classes, self.smooth
         apart = variable.ordinary + np.flatnonzero(variable.filled[variable.ordinary :])
-        basis = basis_of(variable.tally, variable.ordinary, apart, classes.has_order)
+        loading = loading_of(variable.tally, variable.ordinary, apart, classes.has_order)
         # A variable that faded is here at the analyst's wish, and must not look certain to have no effect.
         shared = max(smooth.shared_variance[variable.name], smooth.typical_variance)
         if variable.splits_a_class:
             shared *= _ROOM_FOR_JUMPS
         own = np.full(len(variable.tally), APART_VARIANCE)
-        np.maximum.at(
-            own, variable.bin_of_class[classes.apart], smooth.variances[variable.name][classes.basis.shared :]
-        )
-        variances = np.append(np.full(basis.shared, shared), own[apart])
-        return np.asarray(basis.loading * variances @ basis.loading.T)
+        np.maximum.at(own, variable.bin_of_class[classes.apart], smooth.apart_variances[variable.name])
+        variances = np.append(np.full(loading.shape[1] - len(apart), shared), own[apart])
+        return np.asarray(loading * variances @ loading.T)
 
     def _contrasts(self, terms: Terms) -> Floats:
         """The matrix from the bins' effects to the coefficients, but for those of points that were set."""

@@ -36,10 +36,10 @@ class Linear(Model):
                 'model="linear" searches for no bins, so it takes no max_total_bins=. Use max_variables=.'
             )
         self.terms = {name: self._terms(variable) for name, variable in self.offered.items()}
-        self.past_limit = self._past_limit()
-        if self.past_limit:
+        if past_limit := self._past_limit():
+            self.terms = {name: terms for name, terms in self.terms.items() if name not in past_limit}
             warn(
-                f"{len(self.past_limit):,} candidates are left out with {_PAST_TERM_LIMIT.reason}. "
+                f"{len(past_limit):,} candidates are left out with {_PAST_TERM_LIMIT.reason}. "
                 "Choose others with variables= or keep=."
             )
 
@@ -113,8 +113,7 @@ class Linear(Model):
         return {name for name, total in zip(ranked, running) if total > MOST_TERMS and name not in keep}
 
     def propose(self, struck_out: Collection[str]) -> list[Terms]:
-        left_out = {*struck_out, *self.past_limit}
-        return [terms for name, terms in self.terms.items() if name not in left_out]
+        return [terms for name, terms in self.terms.items() if name not in struck_out]
 
     def passed_over(self, name: str) -> Fate:
         return _PAST_TERM_LIMIT

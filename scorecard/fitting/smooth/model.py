@@ -32,7 +32,7 @@ _MOST_VARIANCE = 4.0
 """In a class without bads or goods, the effect and its variance would drive each other up without end."""
 _SMALL_STEP = 0.2
 _NEGLIGIBLE = 0.5
-"""A term whose data weighs less than this beside its prior is binned alone, which keeps the solve small."""
+"""A term whose data weighs less than this beside its prior is stepped alone, which keeps the solve small."""
 
 
 class ClassSums(NamedTuple):
@@ -56,7 +56,7 @@ def centred(effect: Floats | Flags, weight: Floats | Integers) -> Floats:
 class Smooth:
     """`residual` is what the prior holds back: per class, the smooth model's bads less the observed ones.
 
-    `variances` has each variable's prior variance for every term of its basis.
+    A variable's ordinary classes share a prior variance, and each class that is apart has its own.
     """
 
     candidates: dict[str, Classes]
@@ -65,8 +65,8 @@ class Smooth:
     residual: Floats
     weight: Floats
     association: Floats
-    variances: dict[str, Floats]
     shared_variance: dict[str, float]
+    apart_variances: dict[str, Floats]
     typical_variance: float
 
     @cached_property
@@ -91,30 +91,29 @@ def _on_diagonal(blocks: Sequence[Floats]) -> Any:
 
 
 class _SmoothDescent:
-    def __init__(self, rows: CodedSample, candidates: Sequence[Classes]) -> None:
-        self.design = Design.of_classes(candidates, rows.rows)
-        self.bases = [each.basis for each in candidates]
+    def __init__(self, sample: CodedSample, candidates: Sequence[Classes]) -> None:
+        self.design = Design.of_classes(candidates, sample.rows)
+        self.loadings = [each.loading for each in candidates]
         self.class_spans = list(self.design.spans.values())
-        self.term_spans = term_spans([basis.loading.shape[1] for basis in self.bases])
-        self.loading = _on_diagonal([np.ones((1, 1)), *(basis.loading for basis in self.bases)])
+        self.term_spans = term_spans([loading.shape[1] for loading in self.loadings])
+        self.loading = _on_diagonal([np.ones((1, 1)), *self.loadings])
         self.by_term = self.loading.T
         self.squares_by_term = self.by_term.power(2)
         # A term's group is its variable's position, or -1 if its variance is its own.
-        groups = [
-            np.where(np.arange(basis.loading.shape[1]) < basis.shared, position, -1)
-            for position, basis in enumerate(self.bases)
-        ]
-        self.group = np.concatenate(groups)
+        groups = []
+        for position, each in enumerate(candidates):
+            groups += [position] * (each.loading.shape[1] - len(each.apart)) + [-1] * len(each.apart)
+        self.group = np.array(groups, dtype=np.intp)
         self.shared_variance = np.full(len(candidates), START_VARIANCE)
         self.typical_variance = START_VARIANCE
         self.variance = np.where(self.group < 0, APART_VARIANCE, START_VARIANCE)
-        self.coef = np.append(rows.log_odds, np.zeros(len(self.group)))
-        self.use(rows)
+        self.coef = np.append(sample.log_odds, np.zeros(len(self.group)))
+        self.use(sample)
 
-    def use(self, rows: CodedSample) -> None:
+    def use(self, sample: CodedSample) -> None:
         """Go on with these rows."""
-        self.batches = rows.blocks.view(self.design.batch)
-        self.design_effect = rows.design_effect
+        self.batches = sample.blocks.view(self.design.batch)
+        self.design_effect = sample.design_effect
         self.sums = self._sums(self.coef)
 
     def effects(self, coef: Floats) -> Floats:
@@ -124,8 +123,8 @@ class _SmoothDescent:
         sums = self.batches.total(partial(_batch_sums, self.effects(coef)))
         return ClassSums._make(part / self.design_effect for part in sums)
 
-    def newton_step(self, unit: Floats | None) -> tuple[Floats, Floats]:
-        """The step, and each term's posterior variance. Without `unit`, variables count as unrelated."""
+    def newton_step(self, association: Floats | None) -> tuple[Floats, Floats]:
+        """The step, and each term's posterior variance. Without `association`, variables are unrelated."""
         _, residual, weight = self.sums
         precision = 1 / self.variance
         means = (self.by_term @ weight)[1:] / weight[0]
@@ -135,26 +134,26 @@ class _SmoothDescent:
         step = -posterior * gradient
 
         is_joint = information > _NEGLIGIBLE * precision
-        hessian = self._joint_information(is_joint, means, unit)
+        hessian = self._joint_information(is_joint, means, association)
         root_covariance = inverse_root(hessian + np.diag(precision[is_joint]))
         step[is_joint] = -(root_covariance @ gradient[is_joint]) @ root_covariance
         posterior[is_joint] = np.einsum("ij,ij->j", root_covariance, root_covariance)
         intercept = -residual[0] / weight[0] - means @ step
         return np.append(intercept, step), posterior
 
-    def _joint_information(self, is_joint: Flags, means: Floats, unit: Floats | None) -> Floats:
+    def _joint_information(self, is_joint: Flags, means: Floats, association: Floats | None) -> Floats:
         root = np.sqrt(self.sums.weight)
         scaled = []
-        for basis, classes, span in zip(self.bases, self.class_spans, self.term_spans):
+        for loading, classes, span in zip(self.loadings, self.class_spans, self.term_spans):
             own = slice(span.start - 1, span.stop - 1)
-            scaled.append((basis.loading.T - means[own, None])[is_joint[own]] * root[classes])
+            scaled.append((loading.T - means[own, None])[is_joint[own]] * root[classes])
         rows = list(pairwise(accumulate(map(len, scaled), initial=0)))
         half = np.zeros((rows[-1][1], len(root)))
         for part, classes, (start, stop) in zip(scaled, self.class_spans, rows):
-            if unit is None:
+            if association is None:
                 half[start:stop, classes] = part
             else:
-                np.matmul(part, unit[classes], out=half[start:stop])
+                np.matmul(part, association[classes], out=half[start:stop])
         return np.concatenate([part @ half[:, classes].T for part, classes in zip(scaled, self.class_spans)])
 
     def advance(self, step: Floats) -> None:
@@ -180,7 +179,7 @@ class _SmoothDescent:
         is_shared = self.group >= 0
         if not is_shared.any():
             return
-        group, groups = self.group[is_shared], len(self.bases)
+        group, groups = self.group[is_shared], len(self.loadings)
         summed_squares = np.bincount(group, squares[is_shared], groups)
         summed_freedom = np.bincount(group, freedom[is_shared], groups)
         updated = (summed_squares + PULL * self.typical_variance) / (summed_freedom + PULL)
@@ -189,21 +188,17 @@ class _SmoothDescent:
         self.typical_variance = float(np.exp(np.log(self.shared_variance[has_shared_terms]).mean()))
         self.variance[is_shared] = self.shared_variance[group]
 
-    def residual_after(self, step: Floats, unit: Floats) -> Floats:
+    def residual_after(self, step: Floats, association: Floats) -> Floats:
         """To first order, which spares a pass. Each variable's residuals then sum to zero."""
         _, residual, weight = self.sums
         root, move = np.sqrt(weight), self.effects(step)
         move[0] = 0
         for span in self.class_spans:
             move[span] = centred(move[span], weight[span])
-        after = residual + root * (unit @ (root * move))
+        after = residual + root * (association @ (root * move))
         for span in self.class_spans:
             after[span] -= weight[span] * after[span].sum() / weight[0]
         return np.asarray(after)
-
-
-def _information(effects: Floats, batch: Batch) -> Floats:
-    return batch.gram(row_losses(batch.log_odds(effects), batch.outcome).variance)
 
 
 def _association(sample: CodedSample, candidates: Sequence[Classes], effects: Floats) -> Floats:
@@ -212,18 +207,22 @@ def _association(sample: CodedSample, candidates: Sequence[Classes], effects: Fl
     Scaled by the roots of any class weights it stands for the Hessian under them, so it is seldom recounted.
     """
     design = Design.of_classes(candidates, sample.rows, for_pairs=True)
-    unit = sample.blocks.view(design.batch).total(partial(_information, effects))
-    root = np.sqrt(np.diag(unit))
+
+    def information(batch: Batch) -> Floats:
+        return batch.gram(row_losses(batch.log_odds(effects), batch.outcome).variance)
+
+    association = sample.blocks.view(design.batch).total(information)
+    root = np.sqrt(np.diag(association))
     scale = np.divide(1, root, out=np.zeros(len(root)), where=root > 0)
-    with_intercept = unit[0] * scale * scale[0]
+    with_intercept = association[0] * scale * scale[0]
     # In place and by variable, since a fresh matrix of this size costs more than the arithmetic.
     for span in design.spans.values():
-        rows = unit[span]
+        rows = association[span]
         rows *= scale[span, None] * scale
         rows -= with_intercept[span, None] * with_intercept
         rows[:, span] = np.eye(len(rows))
-    unit[0] = unit[:, 0] = 0
-    return unit
+    association[0] = association[:, 0] = 0
+    return association
 
 
 def fit_smooth(sample: CodedSample, candidates: Sequence[Classes], steps: int = STEPS) -> Smooth:
@@ -233,26 +232,27 @@ def fit_smooth(sample: CodedSample, candidates: Sequence[Classes], steps: int = 
     step, posterior = descent.newton_step(None)
     descent.advance(step)
     descent.update_variances(posterior)
-    unit = _association(part, candidates, descent.effects(descent.coef))
+    association = _association(part, candidates, descent.effects(descent.coef))
     for number in range(1, 2 * steps + 1):
         if number == steps - 1 and part is not sample:
             descent.use(sample)
-        step, posterior = descent.newton_step(unit)
+        step, posterior = descent.newton_step(association)
         # The last step is taken without a pass, so it must be small enough for its first-order picture.
         if number == 2 * steps or (number >= steps and np.abs(descent.effects(step)).max() < _SMALL_STEP):
             break
         descent.advance(step)
         descent.update_variances(posterior)
     names = [classes.name for classes in candidates]
-    variances = np.append(0, descent.variance)
+    apart_ends = np.cumsum([len(classes.apart) for classes in candidates])
+    apart_variances = np.split(descent.variance[descent.group < 0], apart_ends)
     return Smooth(
         candidates=dict(zip(names, candidates)),
         spans=descent.design.spans,
         effects=descent.effects(descent.coef + step),
-        residual=descent.residual_after(step, unit),
+        residual=descent.residual_after(step, association),
         weight=descent.sums.weight,
-        association=unit,
-        variances={name: variances[span] for name, span in zip(names, descent.term_spans)},
+        association=association,
+        apart_variances=dict(zip(names, apart_variances)),
         shared_variance=dict(zip(names, descent.shared_variance.tolist())),
         typical_variance=descent.typical_variance,
     )

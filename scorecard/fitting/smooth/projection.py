@@ -55,13 +55,9 @@ class Projection:
         self.left -= (self.root[span] * (effect - self.effects[name])) @ self.smooth.association[span]
         self.effects[name] = effect
 
-    def _place(self, name: str, binned: Binned | None) -> None:
-        if binned is None:
-            self.card.pop(name, None)
-            self._move(name, np.zeros(len(self.effects[name])))
-        else:
-            self.card[name] = binned
-            self._move(name, binned.effect)
+    def _remove(self, name: str) -> None:
+        self.card.pop(name, None)
+        self._move(name, np.zeros(len(self.effects[name])))
 
     def _sweep(self, names: Collection[str]) -> None:
         """The weakest first, so that the stronger can take over what they leave."""
@@ -72,7 +68,11 @@ class Projection:
         for name in sorted(names, key=strength):
             span = self.smooth.spans[name]
             wanted = self.effects[name] + self.left[span] / self._divisor[span]
-            self._place(name, self.binners[name].best(wanted))
+            if binned := self.binners[name].best(wanted):
+                self.card[name] = binned
+                self._move(name, binned.effect)
+            else:
+                self._remove(name)
 
     def _indicators(self, name: str) -> tuple[Floats, Floats]:
         """Classes by the bins that hold rows but the first, centred, and the card's coefficients for them."""
@@ -112,7 +112,7 @@ class Projection:
                 self.surplus.add(name)
                 self.lost_to_limits += subset.chi_square(name) / 2
             subset.drop(name)
-            self._place(name, None)
+            self._remove(name)
         coef = subset.coef
         for name in self.card:
             self._move(name, indicators[name][0] @ coef[spans[name]])
@@ -122,7 +122,7 @@ class Projection:
         self.surplus.clear()
         self.lost_to_limits = 0.0
         for name in sorted(self.effects.keys() & banned):
-            self._place(name, None)
+            self._remove(name)
         self._sweep([name for name in self.binners if name not in banned])
         self._prune(max_variables)
         for _ in range(2):
@@ -146,7 +146,7 @@ class Projection:
                 self.binners[each].cap = int(ordinary.max(initial=0)) + 1
             if is_dropped:
                 self.surplus.add(name)
-                self._place(name, None)
+                self._remove(name)
                 self._sweep(list(self.card))
             else:
                 self.binners[name].cap -= 1

@@ -53,9 +53,8 @@ def find_target(rows: Rows, recipe: Recipe) -> Target:
     if not by_key and any(count.rows for count in by_exclusion):
         removed = ", ".join(f"{name!r} {count.rows:,}" for name, count in steps.items())
         raise DataError(f"The exclusions remove every row ({removed}). Loosen them.")
-    values = {
-        key: count for key, count in sorted(by_key.items(), key=lambda pair: pair[1].text) if count.text
-    }
+    by_key = dict(sorted(by_key.items(), key=lambda pair: pair[1].text))
+    values = {key: count for key, count in by_key.items() if count.text}
     if any(by_key) and not values:
         weights = declared.weight_columns[0]
         raise DataError(f"Every weight in {weights!r} is zero. Give the rows that count a positive weight.")

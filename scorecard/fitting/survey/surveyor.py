@@ -16,7 +16,7 @@ from scorecard.card.recipe import Recipe
 from scorecard.data.columns import Column, as_printed, with_levels
 from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions, select
 from scorecard.data.outcome import Target
-from scorecard.errors import DataError, warn
+from scorecard.errors import DataError, refuse_columns, warn
 from scorecard.fitting import fates
 from scorecard.fitting.fates import Fate
 from scorecard.fitting.naming import candidate_names, with_data_names
@@ -157,10 +157,7 @@ class Surveyor:
             if found.fate and found.fate.rule == "leak":
                 action = "It is kept, as asked." if stated.kept else "It is left out; keep= overrides that."
                 warn(f"Variable {stated.name!r} is a {found.fate.reason}. {action}")
-        if len(faults) > 1:
-            raise DataError("\n- ".join([f"{len(faults)} columns cannot be used as they are:", *faults]))
-        if faults:
-            raise DataError(faults[0])
+        refuse_columns(faults)
 
 
 def _not_counted(

@@ -7,8 +7,6 @@ The probe, on which significance is tested: along an order, the normal score and
 indicators, with the small ones pooled by size.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import ndtri
 
@@ -23,13 +21,6 @@ LEVEL = 2.0
 """A category's variance as a multiple of the slope's, which gives both kinds of variable a like spread."""
 _MOST_POOLS = 60
 _EXPECTED_PER_POOL = 5.0
-
-
-class Basis(NamedTuple):
-    """Effects are `loading` times independent terms. The first `shared` terms have one variance."""
-
-    loading: Floats
-    shared: int
 
 
 def normal_scores(count: Floats) -> Floats:
@@ -66,11 +57,12 @@ def _with_own_terms(shared: Floats, classes: int, apart: Integers, sizes: Floats
     return basis
 
 
-def basis_of(tally: Tally, ordinary: int, apart: Integers, has_order: bool) -> Basis:
-    loading_of = _ordered_loading if has_order else _nominal_loading
-    shared = loading_of(tally.count[:ordinary]) if ordinary > 1 else np.zeros((ordinary, 0))
+def loading_of(tally: Tally, ordinary: int, apart: Integers, has_order: bool) -> Floats:
+    """Effects are this matrix times independent terms. Those of the ordinary classes have one variance."""
+    of_counts = _ordered_loading if has_order else _nominal_loading
+    shared = of_counts(tally.count[:ordinary]) if ordinary > 1 else np.zeros((ordinary, 0))
     sizes = np.minimum(tally.rows[apart] / THIN_ROWS, 1) ** 0.5
-    return Basis(_with_own_terms(shared, len(tally), apart, sizes), shared.shape[1])
+    return _with_own_terms(shared, len(tally), apart, sizes)
 
 
 def _pools(rows: Floats, least: float) -> Integers:

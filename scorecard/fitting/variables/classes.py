@@ -10,7 +10,7 @@ from scorecard.binning.values import NumberValues, Values
 from scorecard.binning.woe import prior_rows
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
-from scorecard.fitting.variables.bases import Basis, basis_of, probe_of
+from scorecard.fitting.variables.bases import loading_of, probe_of
 
 _FEW_CATEGORIES = 60
 _MOST_CATEGORIES = 1000
@@ -51,8 +51,8 @@ class Classes:
         return probe_of(self.tally, self.ordinary, self.apart, self.has_order)
 
     @cached_property
-    def basis(self) -> Basis:
-        return basis_of(self.tally, self.ordinary, self.apart, self.has_order)
+    def loading(self) -> Floats:
+        return loading_of(self.tally, self.ordinary, self.apart, self.has_order)
 
     def joined(self, bin_of_ordinary: Integers, trend: Trend = "none", searched: bool = True) -> Binning:
         """The bins that put each ordinary class in the bin of that number."""
