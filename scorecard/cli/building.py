@@ -84,7 +84,7 @@ def fit(
     with working() as progress:
         with cli.inputs.importing_meanwhile(data, _FOR_FIT if no_report else _FOR_REVIEW):
             rows, recipe = cli.inputs.rows_to_fit(data, file, options)
-        parts = cli.holdout.split(rows, holdout, recipe.customer)
+        parts = cli.holdout.split(rows, holdout, recipe)
         recipe = cli.recipes.without_judges(recipe, parts.column, review.incumbent)
         in_place = cli.recipes.is_in_place(options.get("recipe"), folder / RECIPE, recipe)
         card = sc.fit(parts.fitting, recipe=recipe, progress=progress)
@@ -141,7 +141,7 @@ def edit(
         if card_file and opened:
             holdout, parts = cli.holdout.honest_split({card_file: opened}, rows, holdout)
         else:
-            parts = cli.holdout.split(rows, holdout, recipe.customer)
+            parts = cli.holdout.split(rows, holdout, recipe)
         recipe = cli.recipes.without_judges(recipe, parts.column, review.incumbent)
         draft = replace(sc.draft(parts.fitting, recipe=recipe), start=opened)
         progress("Fitting")
@@ -203,7 +203,7 @@ def bins(
     """Print one variable's bins, without fitting a card."""
     with working():
         rows, recipe = cli.inputs.rows_to_fit(data, file, options)
-        parts = cli.holdout.split(rows, holdout, recipe.customer)
+        parts = cli.holdout.split(rows, holdout, recipe)
         # Bins that are chosen with an eye on the test rows would flatter the next card.
         if not holdout and "recipe" in options and (card := options["recipe"].with_name(CARD)).exists():
             _, parts = cli.holdout.recorded_split(sc.load(card), card, rows) or (holdout, parts)

@@ -8,6 +8,7 @@ import msgspec
 
 from scorecard.card.card import Card
 from scorecard.card.loading import load
+from scorecard.card.recipe import Recipe
 from scorecard.cli.inputs import rows_to_review
 from scorecard.cli.notation import share_of
 from scorecard.cli.options import FileOptions, HoldoutOptions
@@ -36,8 +37,12 @@ def _share_or_column(options: HoldoutOptions) -> float | str:
     return options.holdout
 
 
-def split(rows: Rows, options: HoldoutOptions, customer: str | None = None) -> Split:
-    return holdout.split(rows, _share_or_column(options), options.last, customer) if options else Split(rows)
+def split(rows: Rows, options: HoldoutOptions, recipe: Recipe | None = None) -> Split:
+    """The recipe names any customers, who stay whole, and any counts of rows, which are parted."""
+    if not options:
+        return Split(rows)
+    customer, frequency = (recipe.customer, recipe.frequency) if recipe else (None, None)
+    return holdout.split(rows, _share_or_column(options), options.last, customer, frequency=frequency)
 
 
 def _resolved(options: HoldoutOptions, rows: Rows) -> HoldoutOptions:
@@ -71,22 +76,28 @@ def _is_fitting_sample(card: Card, rows: Rows) -> bool:
     return False
 
 
-def _split_as_recorded(card: Card, record: _HoldoutRecord, rows: Rows) -> Split:
+def _split_as_recorded(recipe: Recipe, record: _HoldoutRecord, rows: Rows) -> Split:
     """A random split goes by the rows' content, so columns that were added since must not take part."""
     if is_dask(rows) or not record.columns or not set(record.columns) < set(rows.columns):
-        return split(rows, record.options, card.recipe.customer)
-    parts = split(rows[record.columns], record.options, card.recipe.customer)
+        return split(rows, record.options, recipe)
+    parts = split(rows[record.columns], record.options, recipe)
     assert parts.test is not None
-    test = rows.loc[parts.test.index]
+    added = rows.drop(columns=record.columns)
+    test = parts.test.join(added)
     test.attrs = parts.test.attrs
-    return parts._replace(fitting=rows.loc[parts.fitting.index], test=test)
+    return parts._replace(fitting=parts.fitting.join(added), test=test)
 
 
 def recorded_split(card: Card, card_file: Path, rows: Rows) -> tuple[HoldoutOptions, Split] | None:
     """What `fit` held out, if these are the rows that it split, in whatever order."""
-    if record := _record_of(card, card_file, rows):
+    if (record := _record_of(card, card_file, rows)) is None:
+        return None
+    recipes = [card.recipe]
+    if card.recipe.frequency:  # Up to 0.3.0, a counted row went whole to one side.
+        recipes.append(card.recipe.replace(frequency=None))
+    for recipe in recipes:
         with suppress(ScorecardError):
-            parts = _split_as_recorded(card, record, rows)
+            parts = _split_as_recorded(recipe, record, rows)
             if _is_fitting_sample(card, parts.fitting):
                 return _resolved(record.options, rows), parts
     return None
@@ -98,7 +109,7 @@ def honest_split(cards: dict[Path, Card], rows: Rows, given: HoldoutOptions) -> 
     records = {path: recorded_split(card, path, rows) for path, card in cards.items()}
     chosen, parts = next(filter(None, records.values()), (given, None))
     if parts is None or (given and given != chosen):
-        chosen, parts = given, split(rows, given, next(iter(cards.values())).recipe.customer)
+        chosen, parts = given, split(rows, given, next(iter(cards.values())).recipe)
     for path, card in cards.items():
         record = records[path]
         if (record and record[1] is parts) or (chosen and _is_fitting_sample(card, parts.fitting)):

@@ -118,3 +118,21 @@ def test_codes_that_parquet_holds_as_text_are_scored_as_in_python(cli, book):
     cli("fit loans.parquet --target bad --out a --no-report --keep state_id")
     cli("score a loans.parquet --out scored.csv")
     assert pd.read_csv("scored.csv")["score"].tolist() == sc.load("a/card.json").score(rows).tolist()
+
+
+@pytest.mark.parametrize("frequency", ["n", None], ids=["counts parted", "rows whole, as up to 0.3.0"])
+def test_the_test_of_counted_rows_is_found_again(cli, book, frequency):
+    book.groupby(["age", "late", "bad"]).size().rename("n").reset_index().to_csv("counted.csv", index=False)
+    rows = sc.read("counted.csv")
+    fitting, test = sc.hold_out(rows, 0.3, frequency=frequency)
+    card = sc.fit(fitting, "bad", frequency="n")
+    cli("fit counted.csv --target bad --frequency n --holdout 0.3 --out a --no-report")
+    if frequency:
+        assert sc.load("a/card.json").fingerprint == card.fingerprint
+    else:
+        record = Path("a/holdout.json")
+        record.write_text(record.read_text().replace(sc.load("a/card.json").fingerprint, card.fingerprint))
+        card.save("a/card.json")
+    rows.assign(old=-rows["late"]).to_csv("wider.csv", index=False)
+    expected = sc.compare("old", card, test.assign(old=-test["late"]))
+    assert repr(expected) in cli("compare old a wider.csv").out

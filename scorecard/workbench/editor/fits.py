@@ -73,7 +73,7 @@ class InnerSplit:
     def __init__(self, rows: Rows, card: Card) -> None:
         target = card.target
         share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / card.development.counts.tally.rows.sum())
-        parts = split(rows, share, None, target.customer, _INNER_SEED)
+        parts = split(rows, share, None, target.customer, _INNER_SEED, target.frequency)
         test: Any = parts.test
         frame: pd.DataFrame = test.compute() if is_dask(test) else test
         self._outcome, is_known = target.read(select(frame, target.columns))
