@@ -7,18 +7,19 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 import scorecard
 from scorecard.blocks.arrays import Floats, Integers, frozen
-from scorecard.blocks.tally import KeyedTally
+from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.feature import Counts, Feature
 from scorecard.card.finishing import finished, gap_pairs
 from scorecard.card.placement import Placed
-from scorecard.card.record import Development, Estimates
-from scorecard.data.frames import Rows
+from scorecard.card.record import Development, Estimates, Unknown
+from scorecard.data.frames import Rows, partitions
+from scorecard.data.outcome import UNKNOWN
 from scorecard.errors import warn
-from scorecard.fitting.applicants import with_applicants
 from scorecard.fitting.features import FeatureMaker
 from scorecard.fitting.models.base import Fit, Model
 from scorecard.fitting.models.terms import positions
@@ -58,6 +59,30 @@ def _estimates(fit: Fit, known: Fit, model: Model, features: Sequence[Feature]) 
         history=frozen(solution.history),
         known_coef=None if fit is known else tuple((change @ known.solution.coef).tolist()),
     )
+
+
+def _unknown_counts(card: Card, frame: pd.DataFrame) -> tuple[KeyedTally, tuple[Tally, ...]]:
+    outcome, counted = card.target.read(frame, UNKNOWN)
+    if counted is not None:
+        frame = frame[counted]
+    placement = card.place(frame)
+    classes = [
+        outcome.tally(placed.class_codes(frame), len(placed.feature.distribution[1]))
+        for placed in placement.variables
+    ]
+    return outcome.tally_by(placement.score()), tuple(classes)
+
+
+def _with_applicants(card: Card, table: Rows) -> Card:
+    """The card, with the rejected and indeterminate rows of its fitting table counted by score and class."""
+    if not card.target.unknown_rows:
+        return card
+    blocks = partitions(table, [*card.names, *card.target.columns])
+    scores, classes = blocks.total(partial(_unknown_counts, card))
+    if not len(scores.keys):
+        return card
+    unknown = Unknown(tuple(scores.keys.tolist()), Counts.of(scores.tally), tuple(map(Counts.of, classes)))
+    return replace(card, development=replace(card.development, unknown=unknown))
 
 
 def assemble(known: Fit, vetted: Vetted, rows: Rows) -> Card:
@@ -105,4 +130,4 @@ def assemble(known: Fit, vetted: Vetted, rows: Rows) -> Card:
         versions=software | {library.__name__: library.__version__ for library in (np, pd)},
         notes=(*survey.notes_on(list(rank)), *model.notes()),
     )
-    return with_applicants(finished(card, shared_gaps), rows)
+    return _with_applicants(finished(card, shared_gaps), rows)

@@ -20,11 +20,11 @@ from scorecard.fitting.assembly import assemble
 from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.bins import Bins
 from scorecard.fitting.models.linear import Linear
+from scorecard.fitting.models.projected import Sketch
 from scorecard.fitting.models.woe import Woe
 from scorecard.fitting.rows.coding import CodedSample, Key, Memory, Plan, encode
 from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.selection.vetting import vet
-from scorecard.fitting.sketches import Sketch
 from scorecard.fitting.smooth.entrants import MOST_VARIABLES, entrants
 from scorecard.fitting.smooth.model import Smooth, fit_smooth
 from scorecard.fitting.survey.surveyor import Survey, Surveyor
@@ -84,8 +84,7 @@ class Fitter:
             if slope := model.slope_of(classes, recipe):
                 plans.append(Plan(Key(classes.name, "distance"), classes.binning, slope))
         memory: Memory = self._remembered("codes", target, dict)
-        terms = model.dense_terms(candidates, recipe)
-        blocks = encode(survey.table, target, plans, terms, memory=memory, at_hand=survey.at_hand)
+        blocks = encode(survey, plans, model.dense_terms(candidates, recipe), memory)
         if candidates:
             return CodedSample(blocks, candidates[0].tally.summed(), target)
         totals = blocks.total(lambda block: block.outcome.tally(np.zeros(len(block.outcome), np.intp), 1))

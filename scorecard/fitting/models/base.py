@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
 
 import numpy as np
 
@@ -126,7 +125,8 @@ class Model:
         separated = solution.separated & (np.arange(len(start)) > 0)
         if separated.any():
             # A term that stands in for a separated one would run off in its place.
-            formula = list(starmap(_restrained, by_variable(formula, separated | solution.collinear)))
+            loose = by_variable(formula, separated | solution.collinear)
+            formula = [_restrained(terms, which) for terms, which in loose]
             objective = self._objective(formula, self.recipe.firth)
             solution = descend(objective, self._scratch(formula))
         return Fit(formula, objective, solution, separated)
@@ -136,7 +136,7 @@ class Model:
 
         `formula` has design rows for the bins without loans too. The Hessian stays that of the known alone.
         """
-        survey, known_coef = self.shortlist.survey, fit.solution.coef
+        known_coef = fit.solution.coef
         plans, parts = [], []
         for terms in formula:
             variable = terms.variable
@@ -144,8 +144,7 @@ class Model:
             parts.append(Part(plans[-1].key, terms.design, has_slope=variable.slope is not None))
             if variable.slope:
                 plans.append(Plan(Key(terms.name, "distance"), variable.binning, variable.slope))
-        among = [State.REJECTED]
-        rejects = encode(survey.table, survey.target, plans, len(known_coef), among, at_hand=survey.at_hand)
+        rejects = encode(self.shortlist.survey, plans, len(known_coef), memory={}, among=[State.REJECTED])
 
         def inferred(batch: FactorBatch) -> FactorBatch:
             bad = sigmoid(batch.log_odds(known_coef) + np.log(odds))

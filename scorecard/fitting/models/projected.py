@@ -2,23 +2,48 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from scorecard.binning.bins import Binning
 from scorecard.binning.search import shape_of
-from scorecard.blocks.arrays import Floats
+from scorecard.blocks.arrays import Floats, Integers
+from scorecard.data.frames import select
 from scorecard.errors import OptionError
 from scorecard.fitting.fates import NO_GAIN, WRONG_SIGN, Fate, correlated, surplus
 from scorecard.fitting.models.base import Model
 from scorecard.fitting.models.terms import Terms
 from scorecard.fitting.selection.shortlist import Shortlist
-from scorecard.fitting.sketches import Sketch
 from scorecard.fitting.smooth.projection import Projection
 from scorecard.fitting.variables.variable import Variable
 
 _REPEATS_FROM = 0.85
 _NOTABLE_GINI = 0.005
 _NEXT_SKETCH_SIZE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A card as the projection has it. `effects` has each variable's fine classes, and their shifts."""
+
+    bins: int
+    intercept: float
+    effects: list[tuple[Binning, Floats]]
+
+    @property
+    def variables(self) -> int:
+        return len(self.effects)
+
+    def log_odds(self, frame: pd.DataFrame, codes: dict[str, Integers]) -> Floats:
+        """Sketches of one fit share `codes`, in which each column is placed once."""
+        log_odds = np.full(len(frame), self.intercept)
+        for binning, effect in self.effects:
+            if binning.name not in codes:
+                codes[binning.name] = binning.assign(select(frame, [binning.name])[binning.name])
+            log_odds += effect.take(codes[binning.name])
+        return log_odds
 
 
 class Projected(Model):
@@ -62,6 +87,7 @@ class Projected(Model):
         return [self.variable(name) for name in self.offered if name in projection.card]
 
     def sketches(self, struck_out: Collection[str]) -> list[Sketch]:
+        """Ever smaller cards, without a pass over the rows."""
         projection, smooth = self.projection, self.smooth
         self.project(struck_out)
         found: list[Sketch] = []

@@ -1,7 +1,7 @@
 """The fitting sample, reduced to a small code per variable, and how much evidence its rows are worth."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -16,8 +16,9 @@ from scorecard.blocks.passes import Blocks
 from scorecard.blocks.tally import Tally
 from scorecard.blocks.threads import in_threads, thread_count
 from scorecard.data.columns import Column, as_printed, numbers_of
-from scorecard.data.frames import Rows, is_dask, partitions, select
+from scorecard.data.frames import is_dask, partitions, select
 from scorecard.data.outcome import KNOWN, Outcome, State, Target
+from scorecard.fitting.survey.surveyor import Survey
 from scorecard.logistic.algebra import cluster_sums
 
 _BLOCK_ROWS = 1 << 17
@@ -90,27 +91,21 @@ def _block_rows(outcome: Outcome, terms: int) -> list[Any]:
 
 
 def encode(
-    rows: Rows,
-    target: Target,
-    plans: Sequence[Plan],
-    terms: int,
-    among: Collection[State] = KNOWN,
-    memory: Memory | None = None,
-    at_hand: Mapping[str, Column] | None = None,
+    survey: Survey, plans: Sequence[Plan], terms: int, memory: Memory, among: Collection[State] = KNOWN
 ) -> Blocks[Coded]:
-    """Blocks that suit a dense design of so many `terms`. Columns `at_hand` stand in for the table's.
+    """Blocks that suit a dense design of so many `terms`.
 
     On Dask `memory` is not used, and the codes stay on the workers unless they are few.
     """
+    rows, target, at_hand = survey.table, survey.target, survey.at_hand
     names = [*(plan.key.name for plan in plans if not at_hand), *target.columns]
-    if is_dask(rows):
-        memory = None
-        if target.customer:
-            rows = select(rows, names).shuffle(on=target.customer)
+    on_dask = is_dask(rows)
+    if on_dask and target.customer:
+        rows = select(rows, names).shuffle(on=target.customer)
 
     def coded_blocks(frame: pd.DataFrame) -> list[Coded]:
         outcome, counted = target.read(frame, among)
-        latest = {} if memory is None else memory
+        latest = {} if on_dask else memory
         fresh = [plan for plan in plans if plan.key not in latest or latest[plan.key][0] != plan]
         tasks = [(plan, (at_hand or frame)[plan.key.name], counted) for plan in fresh]
         codes = in_threads(lambda task: _coded_column(*task), tasks, worthwhile=len(frame) > THREADED_ROWS)
