@@ -125,9 +125,11 @@ def _may_be_named(result: Vintages) -> "pd.Series[bool]":
     """The states that are numbers, or that enough accounts hold for their names to point to no person."""
     counts = result.roll_counts
     stays = np.diag(counts)
-    moves = pd.concat([counts.sum(axis=0), counts.sum(axis=1)], axis=1).max(axis=1) - stays
+    moves: pd.Series[int] = pd.concat([counts.sum(axis=0), counts.sum(axis=1)], axis=1).max(axis=1) - stays
     longest_stay = len(result.table.columns)
-    is_shared = (moves >= FEWEST_ROWS_TO_NAME) | (np.ceil(stays / longest_stay) >= FEWEST_ROWS_TO_NAME)
+    is_shared: pd.Series[bool] = (moves >= FEWEST_ROWS_TO_NAME) | (
+        np.ceil(stays / longest_stay) >= FEWEST_ROWS_TO_NAME
+    )
     return pd.to_numeric(counts.index.to_series(), errors="coerce").notna() | is_shared
 
 

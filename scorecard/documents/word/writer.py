@@ -28,9 +28,11 @@ _SPAN_COLOURS = {"aside": "muted", "warning": "risk"}
 _MOST_COLUMNS = 12
 _TYPE_SIZES = {"": 8.5, " Small": 7}
 """In points, by the ending of the tables' styles."""
-_CELL_MARGINS = 8
+_CELL_MARGINS = 10
 _WIDEST_WORD, _WIDEST_LINE = 80, 300
 _BLANK = 90
+_MOST_UNBREAKABLE = 0.9
+"""A table whose longest words alone fill more of the page is set in small type."""
 _MOST_ROWS_KEPT_TOGETHER = 12
 _PICTURE_DPI = 220
 
@@ -49,7 +51,7 @@ def _fit_table(columns: Sequence[Column], room: float) -> tuple[str, list[float]
     Every column gets its least, and those that wrap share what is left. LibreOffice would not do so itself.
     """
     needs = np.array([_widths_needed(column) for column in columns]).T / TEXT_SIZE
-    fits = (needs[0] * _TYPE_SIZES[""] + _CELL_MARGINS).sum() < room
+    fits = (needs[0] * _TYPE_SIZES[""] + _CELL_MARGINS).sum() < _MOST_UNBREAKABLE * room
     size = "" if fits else " Small"
     least, ample = needs * _TYPE_SIZES[size] + _CELL_MARGINS
     spare = np.clip((room - least.sum()) / ((ample - least).sum() or 1), 0, 1)
