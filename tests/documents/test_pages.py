@@ -283,6 +283,13 @@ def test_vintages_have_a_page_that_the_review_can_include(card, past, later):
     assert result.conclusion in at_anchor(sc.report(card, past, later, vintages=result), "vintages")
 
 
+def test_a_period_without_outcomes_is_not_said_to_meet_its_prediction(card, later):
+    rows = later.assign(month=np.where(later.index % 2, "2024-01", "2024-02"))
+    rows["bad"] = rows["bad"].where(rows["month"] == "2024-01")
+    told = at_anchor(sc.report(sc.monitor(card, rows, period="month")), "figures")
+    assert re.search(r"Off the prediction 2024-02 – \S+ – – 2024-01 .*\) no ", told)
+
+
 @pytest.mark.parametrize("months", [1, 12])
 def test_roll_rates_name_no_state_of_a_single_account(months):
     history = pd.DataFrame({"account": np.repeat(range(300), 15), "month": np.tile(range(15), 300)})

@@ -188,7 +188,7 @@ def _figure_tables(result: Monitoring, table: pd.DataFrame, anchor: str = "", re
             estimates("Gini (95% interval)", table, "gini", gini),
             column("Predicted", table["probability"], percent),
             estimates("Bad rate (95% interval)", table, "bad_rate", percent),
-            Column("Off the prediction", departures(table["departure"])),
+            departures(table["departure"], table["bad_rate"]),
         ]
         yield Table(columns, strong=strong, caption=bad_rate_note(result.thresholds))
         slope = ranged(result.calibration_slope, result.calibration_slope_low, result.calibration_slope_high)

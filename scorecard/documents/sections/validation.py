@@ -167,7 +167,7 @@ def _bad_rate_columns(table: pd.DataFrame, limits: Thresholds) -> list[Column]:
         column("Predicted", table["probability"], percent),
         estimates("Bad rate (95% interval)", table, "bad_rate", percent),
         column("Jeffreys p", table["p_jeffreys"], p_value),
-        Column("Off the prediction", departures(bad_rate_marks(table, limits))),
+        departures(bad_rate_marks(table, limits), table["bad_rate"]),
     ]
 
 

@@ -1,11 +1,14 @@
 """What opens every page: whose it is, its verdict, and its findings with links to their evidence."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from scorecard.card.card import Card
 from scorecard.documents.elements import Flag, Paragraph, Parts, Span, Text
+from scorecard.documents.tables import Column
 from scorecard.review.findings.records import SEVERITY_WORDS, Conclusion, Finding
+from scorecard.text import NOTHING
 
 
 class About(NamedTuple):
@@ -38,7 +41,8 @@ def listed_findings(findings: Iterable[Finding], evidence: Callable[[Finding], s
         yield Flag(finding.severity, SEVERITY_WORDS[finding.severity], finding.message, advice)
 
 
-def departures(marks: Iterable[str]) -> list[Text]:
-    """Cells for the marks that say whether more or fewer loans went bad than predicted."""
+def departures(marks: Iterable[str], bad_rates: Iterable[float]) -> Column:
+    """Whether more or fewer loans went bad than predicted. Without a bad rate that is unknown."""
     words: dict[str, Text] = {"more": Span("▲ more", "warning"), "fewer": Span("▼ fewer"), "": "no"}
-    return [words[mark] for mark in marks]
+    cells = [NOTHING if math.isnan(rate) else words[mark] for mark, rate in zip(marks, bad_rates)]
+    return Column("Off the prediction", cells)
