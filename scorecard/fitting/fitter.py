@@ -25,8 +25,7 @@ from scorecard.fitting.models.woe import Woe
 from scorecard.fitting.rows.coding import CodedSample, Key, Memory, Plan, encode
 from scorecard.fitting.selection.shortlist import Shortlist
 from scorecard.fitting.selection.vetting import vet
-from scorecard.fitting.smooth.entrants import MOST_VARIABLES, entrants
-from scorecard.fitting.smooth.model import Smooth, fit_smooth
+from scorecard.fitting.smooth.model import fit_smooth
 from scorecard.fitting.survey.surveyor import Survey, Surveyor
 from scorecard.fitting.variables.classes import Classes
 from scorecard.fitting.variables.manual import manual_binning, manual_variables
@@ -96,15 +95,6 @@ class Fitter:
         make = partial(binned_alone, classes, recipe, design_effect)
         return self._remembered(("alone", name), (classes, design_effect, options), make)
 
-    def _smooth(self, shortlist: Shortlist) -> Smooth:
-        recipe, sample = shortlist.survey.recipe, shortlist.sample
-        entered = [shortlist.offered[name].classes for name in sorted(shortlist.offered)]
-        if recipe.select != "none" or recipe.max_variables:
-            most = max(MOST_VARIABLES, 2 * (recipe.max_variables or 0))
-            best = self._remembered("entrants", (entered, most), partial(entrants, sample, entered, most))
-            entered = [classes for classes in entered if classes in best or classes.name in recipe.keep]
-        return self._remembered("smooth", entered, partial(fit_smooth, sample, entered))
-
     def _prepare(self, stated: Recipe, progress: Callable[[str], object] = lambda stage: None) -> Shortlist:
         progress("Counting values")
         survey = self._surveyor.survey(stated)
@@ -124,7 +114,7 @@ class Fitter:
             return variable.name not in recipe.keep, -round(variable.iv, 9), len(variable.name), variable.name
 
         ranked = {variable.name: variable for variable in sorted(variables, key=priority)}
-        shortlist = Shortlist(survey, sample, ranked, self._smooth)
+        shortlist = Shortlist(survey, sample, ranked, self._remembered)
         self._latest = stated, shortlist
         self._in_card = {}
         return shortlist

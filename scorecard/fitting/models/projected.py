@@ -49,7 +49,7 @@ class Sketch:
 class Projected(Model):
     def __init__(self, shortlist: Shortlist) -> None:
         super().__init__(shortlist)
-        self.smooth = shortlist.fit_smooth(shortlist)
+        self.smooth = shortlist.smooth
         self.projection = Projection(self.smooth, self.offered, self.recipe)
 
     @property

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 
 from scorecard.blocks.arrays import Integers
 from scorecard.fitting.fates import Fate
 from scorecard.fitting.rows.coding import Coded, CodedSample, Key
-from scorecard.fitting.smooth.model import Smooth
+from scorecard.fitting.smooth.entrants import MOST_VARIABLES, entrants
+from scorecard.fitting.smooth.model import Smooth, fit_smooth
 from scorecard.fitting.survey.surveyor import Survey
 from scorecard.fitting.variables.variable import Variable
 
@@ -40,12 +42,15 @@ def _duplicates(variables: dict[str, Variable], sample: CodedSample) -> dict[str
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """`variables` has every usable candidate in order of priority, with its manual bins or its own."""
+    """`variables` has every usable candidate in order of priority, with its manual bins or its own.
+
+    `remembered` spares work that an earlier fit of the same table has done.
+    """
 
     survey: Survey
     sample: CodedSample
     variables: dict[str, Variable]
-    fit_smooth: Callable[["Shortlist"], Smooth]
+    remembered: Callable[[str, object, Callable[[], Any]], Any]
 
     @cached_property
     def screened_out(self) -> dict[str, Fate]:
@@ -65,3 +70,14 @@ class Shortlist:
     @cached_property
     def offered(self) -> dict[str, Variable]:
         return {name: variable for name, variable in self.variables.items() if name not in self.screened_out}
+
+    @cached_property
+    def smooth(self) -> Smooth:
+        """Of very many candidates only the best enter it, unless all are wanted in the card."""
+        recipe = self.survey.recipe
+        entered = [self.offered[name].classes for name in sorted(self.offered)]
+        if recipe.select != "none" or recipe.max_variables:
+            most = max(MOST_VARIABLES, 2 * (recipe.max_variables or 0))
+            best = self.remembered("entrants", (entered, most), partial(entrants, self.sample, entered, most))
+            entered = [classes for classes in entered if classes in best or classes.name in recipe.keep]
+        return cast(Smooth, self.remembered("smooth", entered, partial(fit_smooth, self.sample, entered)))

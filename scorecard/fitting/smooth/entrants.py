@@ -49,9 +49,8 @@ def entrants(sample: CodedSample, candidates: Sequence[Classes], most: int) -> l
     for number in range(1, _ROUNDS + 1):
         if chosen:
             effects = fit_smooth(sample, chosen, _STEPS_BETWEEN_ROUNDS).effects
-            total = sample.blocks.total(
-                partial(_excess_bads, Design.of_classes(chosen, sample.rows), effects, everyone)
-            )
+            fitted = Design.of_classes(chosen, sample.rows)
+            total = sample.blocks.total(partial(_excess_bads, fitted, effects, everyone))
             excess = [total[span] for span in everyone.spans.values()]
         strength = {each: given(part) for each, given, part in zip(candidates, evidence, excess)}
         others = [each for each in candidates if each not in chosen]

@@ -132,7 +132,8 @@ class Projection:
         """Take away the bin or the variable that loses least per bin, until the card fits or none can go."""
         before = self.information
         while self.bins > most_bins:
-            excess, choices = self.bins - most_bins, []
+            excess = self.bins - most_bins
+            choices = []  # the loss per bin, whether the whole variable goes, and its name
             for name, binned in self.card.items():
                 if binned.bins > 2 and binned.last_gain < math.inf:
                     choices.append((binned.last_gain, False, name))

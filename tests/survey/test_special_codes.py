@@ -6,7 +6,7 @@ import pytest
 
 import scorecard as sc
 from scorecard.binning.joins import join
-from tests.screens.support import outcomes, surveyed
+from tests.survey.support import outcomes, surveyed
 
 ROWS = 5000
 RNG = np.random.default_rng(0)

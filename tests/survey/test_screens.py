@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from scorecard.data.names import is_age, protected_trait
-from tests.screens.support import rule_for, surveyed
+from tests.survey.support import rule_for, surveyed
 
 ROWS = 3000
 RNG = np.random.default_rng(0)

@@ -13,7 +13,7 @@ from scorecard.card.recipe import make_recipe
 from scorecard.data.categories import OTHER
 from scorecard.data.label_orders import label_order
 from scorecard.fitting.survey.surveyor import Surveyor
-from tests.screens.support import outcomes, surveyed
+from tests.survey.support import outcomes, surveyed
 
 GRADES = [letter + str(step) for letter in "ABCD" for step in range(1, 6)]
 ORDERS = [

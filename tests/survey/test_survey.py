@@ -8,8 +8,8 @@ import scorecard as sc
 from scorecard.card.recipe import make_recipe
 from scorecard.fitting.survey import surveyor
 from scorecard.fitting.survey.surveyor import Surveyor
-from tests.screens.support import surveyed
 from tests.support import loans
+from tests.survey.support import surveyed
 
 
 def test_a_surveyor_recounts_only_the_column_whose_request_changed(monkeypatch):
