@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 Progress = Callable[[str], object]
 
@@ -26,16 +25,12 @@ def tell(message: str) -> None:
     print(_printable(" ".join(message.splitlines())), file=sys.stderr, flush=True)
 
 
-def _log_after(moment: float, stage: str) -> None:
-    if time.monotonic() > moment:
-        tell(f"{stage}...")
-
-
 @contextmanager
 def working() -> Iterator[Progress]:
     """Yield the function that shows a stage: by a spinner in a terminal, by a line in a log."""
     if not sys.stderr.isatty():
-        yield partial(_log_after, time.monotonic() + _QUIET_SECONDS)
+        quiet_until = time.monotonic() + _QUIET_SECONDS
+        yield lambda stage: tell(f"{stage}...") if time.monotonic() > quiet_until else None
         return
     from rich.console import Console
     from rich.text import Text

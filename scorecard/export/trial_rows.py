@@ -62,9 +62,7 @@ def trial_rows(
     rows = trial_values(card, lookups)
     numeric = {own.column: own for own in (*lookups.rules, *lookups.variables) if own.number_rule}
     for name, lookup in numeric.items():
-        rows[name] = (
-            _as_text(rows[name], card.number_rule(name)) if lookup.is_text else rows[name].astype(float)
-        )
+        rows[name] = _as_stored(rows[name], card.number_rule(name), lookup.is_text)
 
     names = Names(card.inputs)
     results = card.assess_placed(card.place(rows), rows, method)
@@ -154,13 +152,13 @@ def _odd_and_ordinary(binning: Binning, values: list[Value]) -> tuple[list[Value
     return [*odd], [number for number in is_odd if number and not is_odd[number]]
 
 
-def _as_text(values: pd.Series, rule: NumberRule) -> pd.Series:
+def _as_stored(values: pd.Series, rule: NumberRule, is_text: bool) -> pd.Series:
     def spelled(value: Value) -> str | None:
         if not isinstance(value, float):
             return value
         return f"{number_text(value).replace('.', rule.decimal)}{rule.symbol} {rule.unit}".strip()
 
-    return pd.Series(list(map(spelled, values)), values.index, dtype=object)
+    return pd.Series(list(map(spelled, values)), values.index, object) if is_text else values.astype(float)
 
 
 def _beside_limits(card: Card, columns: dict[str, _TrialValues]) -> pd.DataFrame:

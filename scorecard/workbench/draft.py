@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -194,9 +194,8 @@ class Draft:
         """
         cuts = Cuts(self._binning(variable), self.recipe)
         cut = cuts.new(at)
-        return self._rebinned(
-            cuts, cuts.as_option([*cuts.present, cut]), f"split at {cuts.words(cut)}", reason
-        )
+        bins = cuts.as_option([*cuts.present, cut])
+        return self._rebinned(cuts, bins, f"split at {cuts.words(cut)}", reason)
 
     def move_cut(self, variable: str, cut: Code, to: Code, reason: str = "") -> "Draft":
         """Move the `cut` `to` another value. Gaps, codes and the reference stay with their bins.
@@ -495,18 +494,12 @@ class Draft:
         return ManualBins(self._binning(variable), self.recipe)
 
     def _rebinned(
-        self,
-        manual: ManualBins,
-        cuts_or_groups: Sequence[Any],
-        change: str,
-        reason: str,
-        moved: Mapping[int, Code] = {},
+        self, manual: ManualBins, bins: list[Any], change: str, reason: str, moved: Mapping[int, Code] = {}
     ) -> "Draft":
-        has_gaps = any("" in group for group in cuts_or_groups if isinstance(group, list))
+        has_gaps = any("" in group for group in bins if isinstance(group, list))
         joins = manual.joins(moved, without=[GAPS] if has_gaps else [])
-        points, freed = manual.points_after(manual.changed_by(cuts_or_groups))
-        options = manual.options(cuts_or_groups, joins, points, moved)
-        return self._edited(manual.name, change + freed, reason, **options)
+        points, freed = manual.points_after(manual.changed_by(bins))
+        return self._edited(manual.name, change + freed, reason, **manual.options(bins, joins, points, moved))
 
     def _joined(
         self, manual: ManualBins, extras: list[Code], to: Code | None, change: str, reason: str

@@ -13,6 +13,8 @@ from scorecard.data.numbers import NumberRule, parse_number
 from scorecard.errors import OptionError, suggestion
 
 GAPS = "missing"
+Anchors = Mapping[int, Code]
+"""For each bin that an edit moves, a value that stays in it."""
 
 
 def with_entry(entries: Mapping[str, Any], name: str, entry: Any) -> dict[str, Any]:
@@ -65,7 +67,7 @@ class ManualBins:
     def groups(self) -> list[list[str]]:
         return list(filter(None, map(self.categories, self.binning.bins)))
 
-    def cuts_or_groups(self) -> Sequence[Any]:
+    def cuts_or_groups(self) -> list[Any]:
         return self.binning.cuts if self.binning.is_numeric else self.groups()
 
     def anchor(self, index: int) -> Code:
@@ -80,15 +82,15 @@ class ManualBins:
             return bin.low + 1 if bin.high is None else (bin.low + bin.high) / 2
         return bin.low
 
-    def lasting(self, where: Code, moved: Mapping[int, Code]) -> Code:
-        """A name for the bin `where` that is valid afterwards. `moved` has the anchors of bins that move."""
+    def lasting(self, where: Code, moved: Anchors) -> Code:
+        """A name for the bin `where` that is valid afterwards."""
         index = self.binning.find(where)
         if index in moved:
             return moved[index]
         is_value = not isinstance(where, str) or category_key(where) in self.binning.lookup
         return where if is_value else self.anchor(index)
 
-    def joins(self, moved: Mapping[int, Code], without: Collection[Code] = ()) -> dict[str, Code]:
+    def joins(self, moved: Anchors, without: Collection[Code] = ()) -> dict[str, Code]:
         """Where the gaps and codes that share a bin are. Those in `without` stand alone again."""
         stated = self.recipe.join.get(self.name, {})
         joins: dict[str, Code] = {}
@@ -125,24 +127,18 @@ class ManualBins:
         return {i for i, keys in members.items() if keys and keys not in groups}
 
     def options(
-        self,
-        cuts_or_groups: Sequence[Any] | None,
-        joins: Mapping[str, Code],
-        points: Mapping[int, int],
-        moved: Mapping[int, Code],
+        self, bins: Sequence[Any] | None, joins: Mapping[str, Code], points: Mapping[int, int], moved: Anchors
     ) -> dict[str, Any]:
         """The recipe's options with these for the variable. Without cuts or groups, its bins are searched."""
         recipe = self.recipe
         reference = recipe.reference.get(self.name)
         entries = {
-            "bins": cuts_or_groups,
+            "bins": bins,
             "join": joins or None,
             "points": {self.points_key(index): value for index, value in points.items()} or None,
             "reference": None if reference is None else self.lasting(reference, moved),
         }
-        return {
-            option: with_entry(getattr(recipe, option), self.name, entry) for option, entry in entries.items()
-        }
+        return {name: with_entry(getattr(recipe, name), self.name, entry) for name, entry in entries.items()}
 
 
 class Cuts(ManualBins):

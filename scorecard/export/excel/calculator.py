@@ -9,8 +9,8 @@ import pandas as pd
 from scorecard.card.card import Card
 from scorecard.card.feature import LEAST_SHORTFALL
 from scorecard.card.reasons import MOST_REASONS, Method
-from scorecard.export.excel.lines import Line, bin_formulas, effect_formulas, of_bin
-from scorecard.export.excel.tables import FIRST_ROW, Located, LookupTables
+from scorecard.export.excel import bins
+from scorecard.export.excel.bins import FIRST_ROW, Line, Located, LookupTables
 
 HEADER_ROW = 4
 _CUTOFF, _REFER = "Policy!$B$2", "Policy!$B$3"
@@ -79,7 +79,7 @@ class Calculator:
             lookup = located.lookup
             self._add_bin(located, line.value, line)
             self.values |= {line.points: own_points, line.log_odds: shift}
-            self.formulas |= effect_formulas(lookup, line)
+            self.formulas |= bins.effect_formulas(lookup, line)
             self.formulas[line.under] = f"{line.of_bin('baseline')}-{line.points}"
             self.formulas[line.gap_group] = line.of_bin("gap_group")
             shortfall = _grouped_shortfall(line, lines) if lookup.gap_group else line.under
@@ -92,7 +92,7 @@ class Calculator:
 
     def _add_bin(self, located: Located, entry: str, line: Line) -> None:
         self.values[line.bin] = located.lookup.branch_of(self.values[entry]).words
-        self.formulas |= bin_formulas(located, entry, line)
+        self.formulas |= bins.bin_formulas(located, entry, line)
 
 
 def _result_formulas(
@@ -138,4 +138,4 @@ def _reason(rank: int, variables: list[Line]) -> str:
     shortfalls = f"{first.shortfall}:{last.shortfall}"
     shortfall = f"LARGE({shortfalls},{rank})"
     bin_row = f"INDEX({first.bin_row}:{last.bin_row},MATCH({shortfall},{shortfalls},0))"
-    return f'IF({shortfall}>={LEAST_SHORTFALL},{of_bin("reason", bin_row)},"")'
+    return f'IF({shortfall}>={LEAST_SHORTFALL},{bins.of_bin("reason", bin_row)},"")'

@@ -11,9 +11,8 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from scorecard.card.card import Card
 from scorecard.card.reasons import Method
-from scorecard.export.excel import tables
+from scorecard.export.excel import bins
 from scorecard.export.excel.calculator import HEADER_ROW, Calculator
-from scorecard.export.excel.lines import WORKING_COLUMNS, Line
 from scorecard.export.lookups import fingerprints, lookups_of
 from scorecard.export.trial_rows import trial_values
 from scorecard.files.atomic import PathLike, write_office
@@ -62,25 +61,25 @@ def to_excel(card: Card, path: PathLike, *, method: Method = "average") -> Path:
     'card.xlsx'
     """
     lookups = lookups_of(card, method)
-    lookup_tables = tables.LookupTables(lookups)
+    tables = bins.LookupTables(lookups)
     applicants = trial_values(card, lookups).apply(_as_typed)
     points = card.table()[_POINTS_COLUMNS].itertuples(index=False)
     content = io.BytesIO()
     with _Book(content, fingerprints(card)) as book:
         book.table("Points", _POINTS_COLUMNS, [["Base points", None, card.base_points], *points])
-        book.calculator("Calculator", Calculator(card, lookup_tables, applicants[:1], method, is_trial=False))
+        book.calculator("Calculator", Calculator(card, tables, applicants[:1], method, is_trial=False))
         book.frame("Coefficients", card.coefficients().rename_axis("term").reset_index())
         book.frame("Reasons", card.reason_table())
         _add_policy(book, card)
-        book.table("Bins", tables.BIN_HEADERS, lookup_tables.bins)
-        book.table("Values", tables.VALUE_HEADERS, lookup_tables.values)
-        book.calculator("Trials", Calculator(card, lookup_tables, applicants, method, is_trial=True))
+        book.table("Bins", bins.BIN_HEADERS, tables.bins)
+        book.table("Values", bins.VALUE_HEADERS, tables.values)
+        book.calculator("Trials", Calculator(card, tables, applicants, method, is_trial=True))
     return write_office(path, content, ".xlsx")
 
 
 def _as_typed(values: pd.Series) -> pd.Series:
     """As cells would hold them."""
-    typed = [float(f"{own:.{tables.SURE_DIGITS}g}") if isinstance(own, float) else own for own in values]
+    typed = [float(f"{own:.{bins.SURE_DIGITS}g}") if isinstance(own, float) else own for own in values]
     return pd.Series(typed, values.index, dtype=object)
 
 
@@ -114,8 +113,8 @@ class _Book(Workbook):  # type: ignore[misc]
         self.table(name, list(frame.columns), frame.itertuples(index=False))
 
     def calculator(self, name: str, cells: Calculator) -> None:
-        sheet = self._sheet(name, Line._fields, HEADER_ROW - 1)
-        sheet.set_column(WORKING_COLUMNS, None, None, {"hidden": True})
+        sheet = self._sheet(name, bins.Line._fields, HEADER_ROW - 1)
+        sheet.set_column(bins.WORKING_COLUMNS, None, None, {"hidden": True})
         sheet.write_string(0, 0, self._title, self.add_format({"bold": True, "font_size": 14}))
         sheet.write_string(1, 0, _NOTE)
         for address in cells.values | cells.formulas:
@@ -134,6 +133,6 @@ def _add_policy(book: _Book, card: Card) -> None:
         rows[-1].pop()  # The last limit is infinite.
         book.table("Grades", ["grade", "highest_probability", "highest_log_odds"], rows)
     if card.cutoff:
-        bands: list[tables.Row] = [["approve", card.cutoff.score], ["refer", card.cutoff.refer]]
+        bands: list[bins.Row] = [["approve", card.cutoff.score], ["refer", card.cutoff.refer]]
         rules = [["decline", None, rule.name, rule.words] for rule in card.rules]
         book.table("Policy", ["decision", "lowest_score", "rule", "condition"], [*bands, *rules])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from scorecard.errors import require_choice
@@ -23,6 +23,7 @@ class Engine:
 
     title: str
     dialect: str
+    aliases: tuple[str, ...] = ()
 
     # Names
     quotes: str = '""'
@@ -88,6 +89,26 @@ class Engine:
     most_characters: float = math.inf
 
 
+_SPARK = Engine(
+    title="Spark",
+    dialect="spark",
+    aliases=("sparksql", "pyspark"),
+    quotes="``",
+    bad_in_name=r"\x00|\$\{",
+    infinity="CAST('Infinity' AS DOUBLE)",
+    is_text="(TYPEOF({x}) LIKE 'string%' OR TYPEOF({x}) LIKE '%char%')",
+    compares_text=True,
+    is_number="NOT ISNAN({x})",
+    is_single="TYPEOF({x}) = 'float'",
+    flag_as_number=_FLAG_BY_TEXT.replace("FLOAT64", "DOUBLE"),
+    as_printed="TRY_CAST(CAST({x} AS STRING) AS DOUBLE)",
+    exponent_from=1e7,
+    as_text="CAST(CAST(CAST({x} AS STRING) AS BINARY) AS STRING)",
+    trim="BTRIM({x}, {characters})",
+    without_point=_BEFORE_POINT,
+    contains="{x} RLIKE {pattern}",
+    end_of_text=r"\z",
+)
 _ENGINES = [
     Engine(
         title="DuckDB",
@@ -108,6 +129,7 @@ _ENGINES = [
     Engine(
         title="SQLite",
         dialect="sqlite",
+        aliases=("sqlite3",),
         character="CHAR({code})",
         infinity="9e999",
         operand="+{x}",  # Without the sign, a TEXT column would turn the cut into text.
@@ -125,6 +147,7 @@ _ENGINES = [
     Engine(
         title="PostgreSQL",
         dialect="postgres",
+        aliases=("postgresql", "pg"),
         ignores_case=False,
         double="{digits}::FLOAT8",
         infinity="'Infinity'::FLOAT8",
@@ -166,6 +189,7 @@ _ENGINES = [
     Engine(
         title="SQL Server",
         dialect="tsql",
+        aliases=("sqlserver", "mssql"),
         quotes="[]",
         character="NCHAR({code})",
         concatenation=("{}", " + "),
@@ -206,28 +230,8 @@ _ENGINES = [
         no_rows="FROM DUAL WHERE 1 = 0",
         most_columns=1000,
     ),
-    *(
-        Engine(
-            title=title,
-            dialect=title.lower(),
-            quotes="``",
-            bad_in_name=r"\x00|\$\{",
-            infinity="CAST('Infinity' AS DOUBLE)",
-            is_text="(TYPEOF({x}) LIKE 'string%' OR TYPEOF({x}) LIKE '%char%')",
-            compares_text=True,
-            is_number="NOT ISNAN({x})",
-            is_single="TYPEOF({x}) = 'float'",
-            flag_as_number=_FLAG_BY_TEXT.replace("FLOAT64", "DOUBLE"),
-            as_printed="TRY_CAST(CAST({x} AS STRING) AS DOUBLE)",
-            exponent_from=1e7,
-            as_text="CAST(CAST(CAST({x} AS STRING) AS BINARY) AS STRING)",
-            trim="BTRIM({x}, {characters})",
-            without_point=_BEFORE_POINT,
-            contains="{x} RLIKE {pattern}",
-            end_of_text=r"\z",
-        )
-        for title in ("Spark", "Databricks")
-    ),
+    _SPARK,
+    replace(_SPARK, title="Databricks", dialect="databricks", aliases=()),
     Engine(
         title="BigQuery",
         dialect="bigquery",
@@ -262,19 +266,11 @@ _ENGINES = [
         group="(",
     ),
 ]
-_SPELLINGS = {
-    "sqlite3": "sqlite",
-    "postgresql": "postgres",
-    "pg": "postgres",
-    "sqlserver": "tsql",
-    "mssql": "tsql",
-    "sparksql": "spark",
-    "pyspark": "spark",
-}
 DIALECTS = {engine.dialect: engine for engine in _ENGINES}
 
 
 def engine_for(dialect: str) -> Engine:
     plain = re.sub("[ _-]", "", str(dialect).lower())
-    require_choice("dialect", plain, [*DIALECTS, *_SPELLINGS])
-    return DIALECTS[_SPELLINGS.get(plain, plain)]
+    engines = DIALECTS | {alias: engine for engine in _ENGINES for alias in engine.aliases}
+    require_choice("dialect", plain, engines)
+    return engines[plain]

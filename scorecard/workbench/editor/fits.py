@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -93,10 +93,8 @@ class InnerSplit:
         return gini_interval(auc, auc_error(risks))
 
     def _change(self, before: Card, after: Card) -> dict[str, Any]:
-        old, new = (
-            self._log_odds(choices_of(_as_shown(card, _to_search_again(card, rival))))
-            for card, rival in ((before, after), (after, before))
-        )
+        old = self._log_odds(choices_of(_as_shown(before, rival=after)))
+        new = self._log_odds(choices_of(_as_shown(after, rival=before)))
         change = gini_difference(old, new, self._outcome)
         verdict = "better" if change.low > 0 else "worse" if change.high < 0 else "unclear"
         return {"difference": change.difference, "low": change.low, "high": change.high, "verdict": verdict}
@@ -117,7 +115,7 @@ class InnerSplit:
     def findings(self, card: Card, limits: Thresholds) -> list[Finding]:
         """The review's checks of a held-out sample, for this card with its points estimated without it."""
         try:
-            refitted = self._fit(_as_shown(card, ())).card
+            refitted = self._fit(_as_shown(card, rival=card)).card
             sample = Sample.of(refitted, self.held_out, oversampled=refitted.recipe.bad_rate is not None)
             result = validate_sample(sample, None, None, Sharing(held_out=True))
         except ScorecardError:  # The trial says why.
@@ -125,26 +123,21 @@ class InnerSplit:
         return list(SampleChecks(Baseline(refitted), "inner split", result, limits).findings())
 
 
-def _to_search_again(card: Card, rival: Card) -> frozenset[str]:
-    """Bins that the held-out outcomes helped to choose would flatter a variable that only one card has.
+def _as_shown(card: Card, rival: Card) -> Recipe:
+    """A recipe that gives the card's variables, codes and bins on other rows.
 
-    Groups of categories are searched again even if manual, since they mostly begin as searched ones.
+    Bins that the held-out outcomes helped to choose would flatter a variable that the `rival` lacks, so these
+    are searched again. So are its groups of categories, even if manual: they mostly begin as searched ones.
     """
-    return frozenset(
-        name
-        for name, binning in stepped_bins(card).items()
-        if name not in rival.names and (binning.kind == "nominal" or name not in card.recipe.bins)
-    )
-
-
-def _as_shown(card: Card, searched: Collection[str]) -> Recipe:
-    """A recipe that gives the card's variables, codes and bins on other rows, but for the `searched` bins."""
     recipe = held_still(card)
     special = dict(recipe.special)
+    searched = set()
     for name, binning in stepped_bins(card).items():
         manual = ManualBins(binning, recipe)
         if not isinstance(special.get(name), dict):  # Named codes are stated already.
             special[name] = [code for bin in binning.bins for code in manual.extras(bin) if code != GAPS]
+        if name not in rival.names and (binning.kind == "nominal" or name not in card.recipe.bins):
+            searched.add(name)
     pinned = {
         option: {name: entry for name, entry in getattr(recipe, option).items() if name not in searched}
         for option in ("bins", "reference", "points")
