@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,7 @@ class Key(NamedTuple):
     """One coding of a variable: by its "classes", its manual "bins", or its "distance" along a slope."""
 
     name: str
-    coding: str = "classes"
+    coding: Literal["classes", "bins", "distance"] = "classes"
 
 
 class Plan(NamedTuple):

@@ -106,9 +106,8 @@ def _score_noise(log_odds: Floats, losses: RowLosses, outcome: Outcome, totals: 
     good_weight, bad_weight = (totals.square_pairs / totals.weight_pairs).ravel()
     probability = sigmoid(log_odds)
     relative_weight = outcome.sampling / np.where(outcome.bad, bad_weight, good_weight)
-    expected = (
-        losses.variance * relative_weight * ((1 - probability) * bad_weight + probability * good_weight)
-    )
+    typical_weight = (1 - probability) * bad_weight + probability * good_weight
+    expected = losses.variance * relative_weight * typical_weight
     observed = losses.residual**2 / (1 if outcome.frequency is None else outcome.frequency)
     return np.asarray((expected + observed) / 2)
 
@@ -151,7 +150,8 @@ def _tamed(excess: Floats, variance: Floats) -> Floats:
 
 def expand(sample: CodedSample, formula: Formula, coef: Floats, probed: Sequence[Classes]) -> Expansion:
     """One pass over the rows."""
-    design, indicators = design_of(formula, sample.rows), Design.of_classes(probed, sample.rows)
+    design = design_of(formula, sample.rows)
+    indicators = Design.of_classes(probed, sample.rows)
     class_spans = indicators.spans
     probes = {classes.name: classes.probe for classes in probed}
     totals, design_effect = sample.totals, sample.design_effect

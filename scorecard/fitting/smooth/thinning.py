@@ -18,6 +18,7 @@ from scorecard.fitting.variables.classes import Classes
 SAMPLED_ROWS = 50_000
 _MOST_SAMPLED_ROWS = 4 * SAMPLED_ROWS
 _BUCKET_BITS = 18
+_BUCKETS = 1 << _BUCKET_BITS
 _MULTIPLIER = np.uint32(2654435761)  # 2³² over the golden ratio
 
 
@@ -47,16 +48,14 @@ def thinned(sample: CodedSample, candidates: Sequence[Classes]) -> CodedSample:
     if sample.rows < 1.5 * SAMPLED_ROWS:
         return sample
     keys = [Key(classes.name) for classes in candidates]
-    buckets = 1 << _BUCKET_BITS
-    rows = sample.blocks.total(
-        lambda block: np.bincount(_buckets(keys, block), block.outcome.frequency, buckets)
-    )
-    bucket_mates = 1 + sample.rows / buckets  # if all rows differ
+    buckets = partial(_buckets, keys)
+    rows = sample.blocks.total(lambda block: np.bincount(buckets(block), block.outcome.frequency, _BUCKETS))
+    bucket_mates = 1 + sample.rows / _BUCKETS  # if all rows differ
     chance = np.minimum(rows / sample.rows * SAMPLED_ROWS / bucket_mates, 1)
     if chance @ rows > min(sample.rows / 1.5, _MOST_SAMPLED_ROWS):
         return sample  # Few rows differ, so a fair part of them would be no smaller.
-    is_drawn = np.random.default_rng(0).random(buckets) < chance
-    stands_for = np.divide(1, chance, out=np.zeros(buckets), where=is_drawn)
+    is_drawn = np.random.default_rng(0).random(_BUCKETS) < chance
+    stands_for = np.divide(1, chance, out=np.zeros(_BUCKETS), where=is_drawn)
     drawn = _joined(sample.blocks.total(partial(_drawn, keys, stands_for)))
     middle = len(drawn.outcome) // 2
     blocks = Blocks[Coded]([drawn[:middle], drawn[middle:]])

@@ -40,9 +40,8 @@ class _Count:
     def __add__(self, other: "_Count") -> "_Count":
         text = min(filter(None, [self.text, other.text]), default="")
         first_row = self.first_row if self.rows else other.first_row
-        return _Count(
-            self.rows + other.rows, self.loans + other.loans, self.weight + other.weight, text, first_row
-        )
+        sums = self.rows + other.rows, self.loans + other.loans, self.weight + other.weight
+        return _Count(*sums, text, first_row)
 
 
 def find_target(rows: Rows, recipe: Recipe) -> Target:

@@ -15,8 +15,7 @@ from scorecard.data.categories import category_key, category_text
 from scorecard.data.names import says_code
 from scorecard.data.numbers import NumberRule, infer_rule, matches, parse_numbers
 from scorecard.errors import OptionError
-from scorecard.fitting import fates
-from scorecard.fitting.fates import Fate
+from scorecard.fitting.fates import DATE, IDENTIFIER, Fate
 from scorecard.fitting.survey import screens
 from scorecard.fitting.survey.categories import categories_of
 from scorecard.fitting.survey.leaks import screen_leak
@@ -38,13 +37,13 @@ def interpret(stated: Statement, census: Census) -> Interpretation:
     if isinstance(census, Histogram):
         return _screened_numbers(stated, _plain_numbers(stated, census))
     if not isinstance(census, TextCounts):
-        return Interpretation(None, fates.IDENTIFIER)
+        return Interpretation(None, IDENTIFIER)
     # Dates come first, so that they are never taken for faulty numbers.
     if not stated.kept and not stated.categorical and screens.holds_dates(census.texts):
-        return Interpretation(None, fates.DATE)
+        return Interpretation(None, DATE)
     numbers = None if stated.categorical else _numbers_in_texts(stated, census)
     if numbers is None and not stated.kept and screens.is_text_identifier(census):
-        return Interpretation(None, fates.IDENTIFIER)
+        return Interpretation(None, IDENTIFIER)
     return _screened_numbers(stated, numbers, census) if numbers else _screened(categories_of(stated, census))
 
 

@@ -17,8 +17,7 @@ from scorecard.data.columns import Column, as_printed, with_levels
 from scorecard.data.frames import Rows, as_table, columns_of, is_dask, partitions, select
 from scorecard.data.outcome import Target
 from scorecard.errors import DataError, refuse_columns, warn
-from scorecard.fitting import fates
-from scorecard.fitting.fates import Fate
+from scorecard.fitting.fates import CONSTANT, DATE, DURATION, EMPTY, EXCLUDED, NOT_OFFERED, Fate
 from scorecard.fitting.naming import candidate_names, with_data_names
 from scorecard.fitting.survey.declaration import find_target
 from scorecard.fitting.survey.kinds import Interpretation, interpret
@@ -27,7 +26,7 @@ from scorecard.fitting.survey.statement import Statement
 from scorecard.text import joined, shortened
 
 _POPULATION = ("target", "bad", "good", "rejected", "exclusions", "customer", "weights", "frequency")
-_BY_TYPE = {"M": fates.DATE, "m": fates.DURATION}
+_BY_TYPE = {"M": DATE, "m": DURATION}
 _GUESSES = {"date": "dates", "identifier": "identifiers", "protected": "protected", "leak": "suspected leaks"}
 _NAMES_IN_NOTE = 8
 
@@ -103,15 +102,13 @@ class Surveyor:
         target = self._targets[population]
 
         self._columns |= columns_of(self.table, [name for name in names if name not in self._columns])
-        unusable = _not_counted(recipe, target, headers, {name: self._columns[name] for name in names})
-        statements = [
-            Statement.of(name, self._columns[name], recipe) for name in names if name not in unusable
-        ]
+        columns = {name: self._columns[name] for name in names}
+        unusable = _not_counted(recipe, target, headers, columns)
+        statements = [Statement.of(name, columns[name], recipe) for name in names if name not in unusable]
         at_hand = {} if is_dask(self.table) else self._at_hand(statements)
         table = select(self.table, target.columns) if at_hand else self.table
-        if requests := [
-            each.request for each in statements if (population, each.request) not in self._censuses
-        ]:
+        requests = [each.request for each in statements if (population, each.request) not in self._censuses]
+        if requests:
             blocks = partitions(table, [*(each.name for each in requests if not at_hand), *target.columns])
             censuses = blocks.total(partial(take_census, target, requests, at_hand=at_hand))
             self._censuses |= {(population, request): census for request, census in zip(requests, censuses)}
@@ -127,12 +124,11 @@ class Surveyor:
                 values[stated.name] = self._values.setdefault((population, _identity(found)), found)
                 if fate := fate or screen_protected(stated.name, recipe.protected):
                     overridden[stated.name] = fate
-        if all(unusable.get(name) in (fates.EMPTY, fates.CONSTANT) for name in names):
+        if all(unusable.get(name) in (EMPTY, CONSTANT) for name in names):
             causes = "; ".join(f"{name!r} is {unusable[name].reason}" for name in names[:5])
             raise DataError(f"No column can be a predictor: {causes}. Add others, or override with keep=.")
-        return Survey(
-            _with_needed_codes(recipe, values), target, table, at_hand, values, unusable, overridden
-        )
+        recipe = _with_needed_codes(recipe, values)
+        return Survey(recipe, target, table, at_hand, values, unusable, overridden)
 
     def _at_hand(self, statements: list[Statement]) -> dict[str, Column]:
         """The columns to count, with each text reduced to levels once."""
@@ -167,7 +163,7 @@ def _not_counted(
     ruled_out = {}
     for name in sorted(set(map(str, headers)) - {*target.role_columns, *recipe.keep}):
         if name not in candidates:
-            ruled_out[name] = fates.EXCLUDED if name in recipe.exclude else fates.NOT_OFFERED
+            ruled_out[name] = EXCLUDED if name in recipe.exclude else NOT_OFFERED
         elif fate := screen_protected(name, recipe.protected) or _BY_TYPE.get(candidates[name].dtype.kind):
             ruled_out[name] = fate
     return ruled_out

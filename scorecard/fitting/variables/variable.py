@@ -31,7 +31,7 @@ _CONTRADICTED_BELOW = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """Manual bins may cut through classes, so they have codes of their own. `slope` makes bin 0 a slope."""
+    """Manual bins may cut through classes, so they have codes of their own. A `slope` takes bin 0."""
 
     classes: Classes
     binning: Binning
