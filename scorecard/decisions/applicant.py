@@ -1,7 +1,7 @@
 """One applicant's score, explained."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -245,8 +245,7 @@ def _remedy(
 
 
 def _changes(card: Card, placement: Placement, frame: pd.DataFrame, moves: Sequence[Move]) -> pd.DataFrame:
-    by_name: Mapping[str, Placed] = dict(zip(card.names, placement.variables))
-    moved = [by_name[move.variable] for move in moves]
+    moved = [placement.variables[card.names.index(move.variable)] for move in moves]
     changes = pd.DataFrame(list(moves), columns=list(Move._fields))
     changes.insert(1, "bin", [placed.feature.labels[placed.codes[0]] for placed in moved])
     changes.insert(len(changes.columns) - 1, "from", [_value_words(card, placed, frame) for placed in moved])

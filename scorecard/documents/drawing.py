@@ -197,9 +197,8 @@ def _ladder_figure(ladder: Ladder, palette: Palette) -> Figure:
         for row, cell in enumerate(column.cells):
             is_bold = row in ladder.strong
             text = _fitted(bare(cell), end - start, is_bold) if is_words else bare(cell)
-            axes.text(
-                x, _ROW * (row + 0.5) + 2.6, text, ha=align, color=palette["ink"], **_literally(is_bold)
-            )
+            baseline = _ROW * (row + 0.5) + 2.6
+            axes.text(x, baseline, text, ha=align, color=palette["ink"], **_literally(is_bold))
         if column.marks is not None:
             _draw_marks(axes, column, start + 4, end - needed[index] - 6, palette)
             x, align = start + 4, "left"

@@ -1,13 +1,12 @@
 """Plots of lines and dots on two axes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 from typing import Literal
 
 from msgspec import Struct
 from numpy.typing import ArrayLike
 
-from scorecard.blocks.arrays import Floats
 from scorecard.documents.elements import Element
 from scorecard.documents.scales import Extent, Spell, Tone, finite, name_ticks, round_values, with_margins
 from scorecard.text import percent_tick
@@ -42,10 +41,10 @@ class Axis(Struct, frozen=True):
     names: Sequence[str] = ()
     whole: bool = False
 
-    def extent(self, values: Floats, room: int) -> Extent:
+    def extent(self, parts: Iterable[ArrayLike | None], room: int) -> Extent:
         if self.names:
             return Extent(-0.5, len(self.names) - 0.5, name_ticks(self.names, room))
-        low, high = with_margins(finite([values, self.low, self.high]))
+        low, high = with_margins(finite([*parts, self.low, self.high]))
         low = low if self.low is None else self.low
         high = high if self.high is None or not self.high > low else self.high
         return Extent(low, high, {tick: self.tick(tick) for tick in round_values(low, high, 6, self.whole)})
@@ -67,9 +66,8 @@ class Plot(Element, frozen=True):
 
     def extents(self, room: int) -> tuple[Extent, Extent]:
         """`room` is the number of characters that fit side by side under the plot."""
-        across = finite(line.x for line in self.lines)
-        up = finite(part for line in self.lines for part in (line.y, line.low, line.high))
-        return self.x.extent(across, room), self.y.extent(up, room)
+        heights = (part for line in self.lines for part in (line.y, line.low, line.high))
+        return self.x.extent((line.x for line in self.lines), room), self.y.extent(heights, room)
 
     def styled_lines(self) -> Iterator[tuple[Line, str, int]]:
         """Each line with its colour and the number of its dash, which tells lines apart in grey print."""

@@ -151,6 +151,7 @@ def test_an_empty_card_one_class_and_no_outcomes_still_give_pages(card, past, la
         (sc.report(card, past, later[later["bad"] == 0]), "serious finding to resolve|serious findings"),
         (sc.report(sc.monitor(card, later.drop(columns="bad"), "home")), "None has an outcome yet"),
         (sc.report(sc.monitor(empty, later)), "3,000 applicants"),
+        (sc.explanation(empty, later.iloc[0]), "No variable scores"),
         (sc.report(sc.compare("age", card, later)), "the column “age”"),
     ]:
         assert re.search(told, words(page))

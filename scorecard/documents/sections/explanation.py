@@ -34,12 +34,10 @@ def waterfall(applicant: Applicant, most: int = 16) -> Ladder:
     base = applicant.waterfall.iloc[0]
     effects = applicant.waterfall[1:].sort_values("log_odds", key=abs, ascending=False, kind="stable")
     labels = [applicant.card.label(name) for name in effects["variable"][:most]]
-    shifts = effects["log_odds"].to_numpy(float)
-    points = effects["points"].to_numpy(float)
     if len(effects) > most:
         labels.append(f"{len(effects) - most} more")
-        shifts = np.append(shifts[:most], shifts[most:].sum())
-        points = np.append(points[:most], points[most:].sum())
+    row_of_effect = np.minimum(np.arange(len(effects)), most)
+    shifts, points = (np.bincount(row_of_effect, effects[name]) for name in ("log_odds", "points"))
     levels = base["log_odds"] + np.append(0, np.cumsum(shifts))
     first, last = levels[0], levels[-1]
     steps = bars(np.r_[np.nan, levels[1:], np.nan], np.r_[np.nan, levels[:-1], np.nan])

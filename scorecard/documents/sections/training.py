@@ -154,7 +154,12 @@ def _plain_fit(card: Card, table: pd.DataFrame, shrinkage: str) -> Parts:
     yield Table(columns, caption="Coefficients, then their standard errors.")
 
 
-def _convergence(card: Card) -> Parts:
+def crosscheck(card: Card, result: Crosscheck | None) -> Parts:
+    yield verdict(crosscheck_conclusion(result))
+    if result:
+        yield from _agreement(card, result)
+    if result and result.plain is not None:
+        yield from _plain_fit(card, result.plain, result.shrinkage)
     yield Heading("Convergence", anchor="convergence")
     if card.estimates.converged:
         yield (
@@ -166,12 +171,3 @@ def _convergence(card: Card) -> Parts:
         failure = Span("Gradient descent did not converge", "warning")
         yield Paragraph([failure, ", so no standard error is shown."])
     yield Beside([loss_curve(card), gradient_curve(card)])
-
-
-def crosscheck(card: Card, result: Crosscheck | None) -> Parts:
-    yield verdict(crosscheck_conclusion(result))
-    if result:
-        yield from _agreement(card, result)
-    if result and result.plain is not None:
-        yield from _plain_fit(card, result.plain, result.shrinkage)
-    yield from _convergence(card)

@@ -1,7 +1,7 @@
 """What each variable does, in a chart and in sentences that a reader can check against it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -150,14 +150,6 @@ def effect_sentences(profile: VariableProfile) -> str:
     return "With everything else equal, " + " ".join(told)
 
 
-def _variable_notes(card: Card, profile: VariableProfile) -> Iterator[str]:
-    if profile.feature.slope:
-        yield f"This number enters as a straight line through {profile.against}."
-    for edit in card.recipe.edits:
-        if edit.variable == profile.feature.name:
-            yield f"Edited by hand: {edit.change} ({edit.reason or 'no reason given'})."
-
-
 def variables(dossier: Dossier, shown: Profiles) -> Parts:
     card = dossier.card
     yield (
@@ -185,5 +177,9 @@ def variables(dossier: Dossier, shown: Profiles) -> Parts:
         yield Heading(profile.label, " · ".join(asides), listed=True, anchor=variable_anchor(card, name))
         yield effect_sentences(profile)
         yield _ladder(profile)
-        if notes := " ".join(_variable_notes(card, profile)):
-            yield Paragraph(notes, "note")
+        edits = [edit for edit in card.recipe.edits if edit.variable == name]
+        notes = [f"Edited by hand: {edit.change} ({edit.reason or 'no reason given'})." for edit in edits]
+        if profile.feature.slope:
+            notes.insert(0, f"This number enters as a straight line through {profile.against}.")
+        if notes:
+            yield Paragraph(" ".join(notes), "note")

@@ -21,7 +21,6 @@ from scorecard.documents.house import House
 from scorecard.documents.plots import Plot
 from scorecard.documents.tables import Column, Ladder, Table
 from scorecard.documents.word import markup
-from scorecard.documents.word.styles import TABLE, empty_file, style_ids
 
 WordParagraph = docx.text.paragraph.Paragraph
 _SPAN_COLOURS = {"aside": "muted", "warning": "risk"}
@@ -63,9 +62,9 @@ def _fit_table(columns: Sequence[Column], room: float) -> tuple[str, list[float]
 class _Writer:
     def __init__(self, house: House) -> None:
         self.palette = house.palette
-        self.file = empty_file(house.word_file, self.palette)
+        self.file = markup.empty_file(house.word_file, self.palette)
         self.width = self.file._block_width
-        self.style_ids = style_ids(self.file)
+        self.style_ids = markup.style_ids(self.file)
         self.introduction: list[WordParagraph] = []
         self.bookmarks, self.figure_numbers = count(1), count(1)
 
@@ -98,7 +97,7 @@ class _Writer:
         for paragraph in self.introduction:
             paragraph.paragraph_format.keep_with_next = True
 
-    def grid(self, shares: Sequence[float], style: str | None = TABLE) -> docx.table.Table:
+    def grid(self, shares: Sequence[float], style: str | None = "Scorecard Table") -> docx.table.Table:
         table: docx.table.Table = self.file.add_table(0, len(shares), style)
         table.autofit = False
         for column, share in zip(table.columns, shares):
@@ -123,8 +122,11 @@ class _Writer:
         table = self.grid(shares)
         text, figure = f"Table Text{size}", f"Table Figure{size}"
         styles = [text, *(text if column.words else figure for column in others)]
-        for cell, column, style in zip(self.row(table, is_header=True), source.columns, styles):
-            self.fill(cell.paragraphs[0], column.heading, style).paragraph_format.keep_with_next = True
+        if any(column.heading for column in source.columns):
+            for cell, column, style in zip(self.row(table, is_header=True), source.columns, styles):
+                self.fill(cell.paragraphs[0], column.heading, style).paragraph_format.keep_with_next = True
+        else:
+            markup.without_header_row(table)
         if source.anchor:
             markup.add_bookmark(table.cell(0, 0).paragraphs[0], source.anchor, next(self.bookmarks))
         for index in range(source.height):
@@ -166,15 +168,6 @@ class _Writer:
             self.fill(note.paragraphs[0], figure.note, "Note")
         self.paragraph("", "Table Gap")
 
-    def facts(self, facts: elements.Facts) -> None:
-        table = self.grid([0.24, 0.76])
-        markup.without_header_row(table)
-        for term, text in facts.facts.items():
-            name, words = self.row(table)
-            self.fill(name.paragraphs[0], term, "Table Text", bold=True)
-            self.fill(words.paragraphs[0], text, "Table Text")
-        self.paragraph("", "Table Gap")
-
     def add(self, element: Element) -> None:
         match element:
             case elements.Heading():
@@ -196,7 +189,8 @@ class _Writer:
             case elements.KeyFigures():
                 self.key_figures(element.figures)
             case elements.Facts():
-                self.facts(element)
+                terms = Column("", [Span(term) for term in element.facts])
+                self.table(Table([terms, Column("", list(element.facts.values()), words=True)]))
             case Ladder(tabulated=True):
                 self.pictures([element])
                 self.table(replace(element, caption="", anchor=""))
