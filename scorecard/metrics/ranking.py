@@ -1,6 +1,7 @@
 """How well risks are ranked. Every tally here runs from the lowest risk to the highest."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,48 +69,11 @@ def gini(tally: Tally) -> float:
     return 2 * area(tally) - 1
 
 
-def delong_error(squares: Floats, tally: Tally) -> float:
-    """From each outcome's sum of squared weights times squared deviations of the placements."""
-    rows = tally.row_pairs.sum(axis=1)
-    weight = tally.weight_pairs.sum(axis=1)
-    return math.sqrt(ratio(squares * rows, weight**2 * (rows - 1)).sum())
-
-
-def area_error(tally: Tally) -> float:
-    """DeLong's standard error. NaN where the sample shows no spread, as under perfect ranking."""
-    squares = (tally.square_pairs * (placements(tally) - area(tally)) ** 2).sum(axis=1)
-    error = delong_error(squares, tally)
-    return error if error > 1e-12 or len(tally) == 1 else math.nan
-
-
-def deviations(risks: Risks, log_odds: Floats, bad: Flags) -> Floats:
-    """For some of the rows counted in `risks`: each one's placement less the AUC."""
-    by_class = placements(risks.tally) - area(risks.tally)
-    return np.asarray(by_class[bad.astype(np.intp), risks.position(log_odds)])
-
-
-def _ranking_effect(rows: CustomerRows, deviation: Floats, tally: Tally) -> float:
-    """How far customers with several rows inflate DeLong's variance (Obuchowski 1997)."""
-    outcome_weight = np.where(rows.outcome.bad, tally.bads.sum(), tally.goods.sum())
-    return rows.design_effect(deviation / outcome_weight)
-
-
-def auc_error(risks: Risks) -> float:
-    """DeLong's standard error, allowing for customers."""
-    error, rows = area_error(risks.tally), risks.customers
-    if rows is None or math.isnan(error):
-        return error
-    deviation = deviations(risks, rows.log_odds, rows.outcome.bad)
-    return error * math.sqrt(_ranking_effect(rows, deviation, risks.tally))
-
-
-def gini_interval(auc: float, error: float) -> dict[str, Any]:
-    low, high = np.clip(2 * (auc + Z_95 * error * np.array([-1, 1])) - 1, -1, 1).tolist()
-    return {"gini": 2 * auc - 1, "gini_low": low, "gini_high": high}
-
-
 class Spread(NamedTuple):
-    """The weighted squares of the rows' influence on an estimate, by outcome, and some customers' rows."""
+    """The weighted squares of the rows' influence on an estimate, by outcome.
+
+    Some `customers` have their rows' influence in place of log-odds.
+    """
 
     squares: Floats
     customers: CustomerRows | None
@@ -120,24 +84,56 @@ class Spread(NamedTuple):
         squares = np.bincount(outcome.bad, weight * influence**2, 2).astype(np.float64)
         return cls(squares, CustomerRows.of(influence, outcome))
 
+    def delong_error(self, tally: Tally) -> float:
+        """Where the influence is that on an AUC. Customers widen it as in Obuchowski (1997)."""
+        rows = tally.row_pairs.sum(axis=1)
+        weight = tally.weight_pairs.sum(axis=1)
+        variance = ratio(self.squares * rows, weight**2 * (rows - 1)).sum()
+        if (customers := self.customers) and variance > 0:
+            variance *= customers.design_effect(customers.log_odds / weight[customers.outcome.bad * 1])
+        return math.sqrt(variance)
 
-def placement_spread(old: Risks, new: Risks, before: Floats, after: Floats, outcome: Outcome) -> Spread:
+
+def influence(risks: Risks, log_odds: Floats, bad: Flags) -> Floats:
+    """For some of the rows counted in `risks`: each one's placement less the AUC."""
+    by_class = placements(risks.tally) - area(risks.tally)
+    return np.asarray(by_class[bad.astype(np.intp), risks.position(log_odds)])
+
+
+def auc_error(risks: Risks) -> float:
+    """DeLong's standard error. NaN where the sample shows no spread, as under perfect ranking."""
+    tally, rows = risks.tally, risks.customers
+    squares = (tally.square_pairs * (placements(tally) - area(tally)) ** 2).sum(axis=1)
+    if rows:
+        rows = replace(rows, log_odds=influence(risks, rows.log_odds, rows.outcome.bad))
+    error = Spread(squares, rows).delong_error(tally)
+    return error if error > 1e-12 or len(tally) == 1 else math.nan
+
+
+def gini_interval(auc: float, error: float) -> dict[str, Any]:
+    low, high = np.clip(2 * (auc + Z_95 * error * np.array([-1, 1])) - 1, -1, 1).tolist()
+    return {"gini": 2 * auc - 1, "gini_low": low, "gini_high": high}
+
+
+def gini_figures(risks: Risks) -> dict[str, Any]:
+    auc, error = area(risks.tally), auc_error(risks)
+    return {"auc": auc, "auc_std_error": error} | gini_interval(auc, error)
+
+
+def paired_spread(old: Risks, new: Risks, before: Floats, after: Floats, outcome: Outcome) -> Spread:
     """For some of the rows that `old` and `new` count, at their log-odds `before` and `after`."""
-    return Spread.of(deviations(new, after, outcome.bad) - deviations(old, before, outcome.bad), outcome)
+    return Spread.of(influence(new, after, outcome.bad) - influence(old, before, outcome.bad), outcome)
 
 
 def paired_difference(old: Risks, new: Risks, spread: Spread) -> Difference:
-    """The new Gini less the old, with DeLong's paired error, widened for customers."""
-    error = 2 * delong_error(spread.squares, old.tally)
-    if rows := spread.customers:
-        error *= math.sqrt(_ranking_effect(rows, rows.log_odds, old.tally))
-    return Difference(gini(new.tally) - gini(old.tally), error)
+    """The new Gini less the old."""
+    return Difference(gini(new.tally) - gini(old.tally), 2 * spread.delong_error(old.tally))
 
 
 def gini_difference(before: Floats, after: Floats, outcome: Outcome) -> Difference:
     """Of two cards' log-odds on rows in memory."""
     old, new = Risks.of(before, outcome), Risks.of(after, outcome)
-    return paired_difference(old, new, placement_spread(old, new, before, after, outcome))
+    return paired_difference(old, new, paired_spread(old, new, before, after, outcome))
 
 
 def _caught(tally: Tally) -> Floats:

@@ -11,7 +11,7 @@ from scorecard.card.card import Card
 from scorecard.logistic.inference import Z_95
 from scorecard.metrics.calibration import SLOPE, calibration_term, observed
 from scorecard.metrics.customers import widened
-from scorecard.metrics.ranking import Difference, area_error, gini
+from scorecard.metrics.ranking import Difference, auc_error, gini
 from scorecard.metrics.risks import Risks, effective_rows, mean_score, ratio
 from scorecard.population.sample import applicant_profile, development_profile
 
@@ -66,7 +66,7 @@ class Baseline:
         self.loans = observed(self.risks, tally.summed())["effective_rows"]
 
         self.gini = gini(tally)
-        self.gini_error = float(np.nan_to_num(2 * area_error(tally)))
+        self.gini_error = float(np.nan_to_num(2 * auc_error(self.risks)))
         self.effects = _degrees_of_freedom(card)
         # The variance of a mean difference between bads and goods, in units of the variance within each.
         self._noise = float(sum(1 / outcomes.sum() for outcomes in tally.evidence()))

@@ -34,8 +34,8 @@ def _effects(card: Card, name: str) -> dict[object, _Effect]:
     return dict(zip(keys, effects))
 
 
-def _change(old: object, new: object, otherwise: str) -> str:
-    return "added" if old is None else "removed" if new is None else otherwise
+def _change(was_there: bool, is_there: bool, otherwise: str) -> str:
+    return "added" if not was_there else "removed" if not is_there else otherwise
 
 
 def change_tables(card: Card | str, other: Card | str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -47,14 +47,12 @@ def change_tables(card: Card | str, other: Card | str) -> tuple[pd.DataFrame, pd
             change = "same" if before.keys() == after.keys() else "bins"
             for key, (label, words, *_) in (before | after).items():
                 old, new = before.get(key, _Effect()), after.get(key, _Effect())
-                moved = _change(
-                    before.get(key), after.get(key), "same" if old.points == new.points else "points"
-                )
+                moved = _change(key in before, key in after, "same" if old.points == new.points else "points")
                 bins.append((name, label, moved, old.points, new.points, old.log_odds, new.log_odds, words))
                 if change == "same":
                     change = moved
             pair = [each.feature(name) if name in each.names else None for each in (card, other)]
             sizes = [int((feature.counts.tally.rows > 0).sum()) if feature else 0 for feature in pair]
             influences = [feature.influence if feature else 0.0 for feature in pair]
-            variables.append((name, _change(pair[0], pair[1], change), *sizes, *influences))
+            variables.append((name, _change(bool(before), bool(after), change), *sizes, *influences))
     return pd.DataFrame(variables, columns=_VARIABLE_COLUMNS), pd.DataFrame(bins, columns=_BIN_COLUMNS)

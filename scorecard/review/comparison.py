@@ -1,9 +1,8 @@
 """Champion against challenger, on the same rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -18,12 +17,10 @@ from scorecard.metrics.calibration import customer_effect
 from scorecard.metrics.risks import Risks
 from scorecard.population.overlap import Sharing, known_alone, sample_notes
 from scorecard.population.sample import Sample
-from scorecard.review import pairing
 from scorecard.review.changes import change_tables
-from scorecard.review.findings.comparison_checks import comparison_conclusion, comparison_findings
-from scorecard.review.findings.records import Conclusion, Findings
+from scorecard.review.findings.records import Conclusion, Finding, Findings
 from scorecard.review.pairing import Paired
-from scorecard.review.rivals import CardRival, ColumnRival, LastApproved, Rival, column_among, rival_of
+from scorecard.review.rivals import LastApproved, Rival, rival_of
 from scorecard.review.swaps import (
     CHALLENGER,
     CHAMPION,
@@ -34,8 +31,11 @@ from scorecard.review.swaps import (
     matched_cutoffs,
     unknown_notes,
 )
-from scorecard.review.validation import Validation, validate_sample, validate_samples
-from scorecard.text import between, counted, interval, lines, p_text, percent, shown, whole
+from scorecard.review.validation import Validation, validate_sample
+from scorecard.text import between, counted, gini, interval, lines, p_text, percent, shown, signed, whole
+
+_LEVEL = 0.05
+"""One test, which agrees with the 95% interval beside it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,12 +150,50 @@ class Comparison:
     @property
     def findings(self) -> Findings:
         """What speaks against the challenger, or against this test of it."""
-        return Findings.ranked(comparison_findings(self))
+        return Findings.ranked(self._findings())
+
+    def _findings(self) -> Iterator[Finding]:
+        champion, challenger = self.names
+        if self.in_sample:
+            message = "A card was fitted on these loans, which flatters it."
+            yield Finding(
+                "medium", "not_validated", "", message, "Compare again on held-out loans.", "summary"
+            )
+        elif math.isnan(self.gini_difference):
+            message = "These loans are all good or all bad, so they cannot test a ranking."
+            yield Finding("high", "not_validated", "", message, "Give loans with both outcomes.", "summary")
+        if self.p_value < _LEVEL and self.gini_difference < 0:
+            message = (
+                f"Gini is {gini(self.challenger.gini)} for {challenger}, against {gini(self.champion.gini)} "
+                f"for {champion} ({p_text(self.p_value)})."
+            )
+            yield Finding("high", "worse_ranking", "", message, f"Keep {champion}.", "summary")
+        if self.unknown_swapped_in:
+            message = (
+                f"Only {challenger} approves {counted(self.unknown_swapped_in, 'applicant')} whose outcome "
+                "nobody knows, so the loss avoided leaves out their risk."
+            )
+            yield Finding("low", "unknown_swaps", "", message, "Watch those loans closely at first.", "swaps")
 
     @property
     def conclusion(self) -> Conclusion:
         """The verdict, in a headline and a few sentences."""
-        return comparison_conclusion(self)
+        findings = self.findings
+        champion, challenger = self.names
+        if untested := next((each for each in findings if each.check == "not_validated"), None):
+            headline = f"These loans cannot settle whether {challenger} is better than {champion}."
+            return Conclusion(findings.severity, headline, (untested.message, untested.action))
+        if self.p_value < _LEVEL:
+            side = "better" if self.gini_difference > 0 else "worse"
+            headline = f"By more than chance, {challenger} ranks loans {side} than {champion}."
+            worse, better = sorted([self.champion, self.challenger], key=lambda each: each.gini)
+            if isinstance(better, Validation) and getattr(worse, "held_out", False) and not better.held_out:
+                headline += " But the better card may have been fitted on these loans: that is unchecked."
+        else:
+            headline = f"The data cannot tell whether {challenger} ranks loans better than {champion}."
+        bounds = between(self.gini_difference_low, self.gini_difference_high, gini)
+        difference = f"The difference in Gini is {signed(self.gini_difference, 3)} ({bounds})."
+        return Conclusion(findings.severity, headline, (difference, self.loss_words))
 
     @property
     def loss_words(self) -> str:
@@ -274,43 +312,31 @@ def compare_sample(
     if isinstance(sides[CHAMPION], Card) and isinstance(sides[CHALLENGER], Card):
         _require_same_outcome(sides[CHAMPION], sides[CHALLENGER])
     paired = _paired(sides, sample, amount, order)
-    rivals, names = paired.rivals, _names(paired.rivals)
-    unscored = int(sample.by_state.rows.sum() - paired.sides[CHAMPION].scores.tally.rows.sum())
-    seen = [_seen_by(side, sample, shared) for side in sides]
-    champion, challenger = (
-        _ranking(rival, side.risks)
-        if isinstance(rival, ColumnRival) or unscored
-        else _validation(rival, sample, sharing)
-        for rival, side, sharing in zip(rivals, paired.sides, seen)
-    )
-    difference = pairing.gini_difference(paired)
+    rivals, rival_sums = paired.rivals, paired.sides
+    unscored = int(sample.by_state.rows.sum() - rival_sums[CHAMPION].scores.tally.rows.sum())
+    results, least_sure = _results(paired, sample, shared, is_whole=not unscored)
+    difference = paired.gini_difference()
 
-    lowest, assumed = matched_cutoffs(rivals, stated, [side.scores for side in paired.sides])
-    everyone, known = paired.total(partial(pairing.decision_tallies, lowest))
-    card_side = CHAMPION if isinstance(rivals[CHAMPION], CardRival) else CHALLENGER
-    swaps, decisions = decision_tables(everyone, known, customer_effect(paired.sides[card_side].risks))
-    bads, incurred = pairing.loss_avoided(paired, lowest[CHAMPION], by_amount=False)
-    lost = bads
-    if amount is not None:
-        lost, incurred = pairing.loss_avoided(paired, lowest[CHAMPION], by_amount=True)
-
+    lowest, assumed = matched_cutoffs(rivals, stated, [sums.scores for sums in rival_sums])
     cutoff, other_cutoff = (rival.cutoff(score) for rival, score in zip(rivals, lowest))
-    least_sure = max(filter(None, seen), key=lambda each: (each.overlap != "none", not each.held_out))
+    everyone, known = paired.decisions(lowest)
+    effect = customer_effect(rival_sums[CHAMPION if rivals[CHAMPION].card else CHALLENGER].risks)
+    swaps, decisions = decision_tables(everyone, known, effect)
+    bads, incurred = paired.loss_avoided(lowest[CHAMPION], by_amount=False)
+    lost, incurred = paired.loss_avoided(lowest[CHAMPION], by_amount=True) if amount else (bads, incurred)
     variables, bins = change_tables(*sides)
     notes = [
         *sample_notes(sample, least_sure),
         *_rival_notes(rivals, unscored),
-        *cutoff_notes(
-            rivals[CHALLENGER], names, lowest[CHALLENGER], assumed, decisions["approval_rate"].tolist()
-        ),
-        *unknown_notes(names, everyone, known),
+        *cutoff_notes(rivals, lowest[CHALLENGER], assumed, decisions["approval_rate"].tolist()),
+        *unknown_notes(rivals[CHALLENGER], everyone, known),
     ]
     return Comparison(
         card=sides[CHAMPION],
         other=sides[CHALLENGER],
-        names=names,
-        champion=champion,
-        challenger=challenger,
+        names=(rivals[CHAMPION].name, rivals[CHALLENGER].name),
+        champion=results[CHAMPION],
+        challenger=results[CHALLENGER],
         in_sample=least_sure.overlap != "none",
         **difference.figures("gini_difference"),
         z=difference.z,
@@ -332,68 +358,58 @@ def compare_sample(
     )
 
 
-def _names(rivals: list[Rival]) -> tuple[str, str]:
-    if not column_among(rivals):
-        return "the champion", "the challenger"
-    champion, challenger = (rival.name if isinstance(rival, ColumnRival) else "the card" for rival in rivals)
-    return champion, challenger
-
-
 def _paired(
     sides: tuple[Card | str, Card | str], sample: Sample, amount: str | None, order: Sequence[object] | None
 ) -> Paired:
     """With an ordered type turned so that its safe end comes first."""
-    paired = Paired([rival_of(side, sample.table, order) for side in sides], sample, amount)
-    for position, (rival, side) in enumerate(zip(paired.rivals, paired.sides)):
-        if isinstance(rival, CardRival):
-            continue
-        if not len(side.risks.tally):
+    are_cards = all(isinstance(side, Card) for side in sides)
+    names = [f"the {role if are_cards else 'card'}" for role in ROLES]
+    rivals = [rival_of(side, name, sample.table, order) for side, name in zip(sides, names)]
+    paired = Paired(rivals, sample, amount)
+    for position, (rival, side) in enumerate(zip(rivals, paired.sides)):
+        if not (rival.card or len(side.risks.tally)):
             raise DataError(f"Column {rival.name!r} is empty in every row with an outcome. Name another.")
         if rival.reversible and ranking.gini(side.risks.tally) < 0:
-            rivals = list(paired.rivals)
-            rivals[position] = replace(rival, grades=rival.grades[::-1], reversible=False)
+            rivals[position] = replace(rival, grades=rival.grades[::-1])
             return Paired(rivals, sample, amount)
     return paired
 
 
 def _ranking(rival: Rival, risks: Risks) -> Ranking:
-    auc, total = ranking.area(risks.tally), risks.tally.summed()
-    gini = ranking.gini_interval(auc, ranking.auc_error(risks))
+    figures = ranking.gini_figures(risks)
+    del figures["auc_std_error"]
     # A perfect ranking has no interval.
-    if isinstance(rival, ColumnRival) and (gini["gini_high"] < 0 or math.isclose(gini["gini"], -1)):
-        raise rival.backwards(gini["gini"])
-    return Ranking(
-        rows=int(total.rows[0]),
-        bad_rate=float(total.bad_rate[0]),
-        auc=auc,
-        ks=ranking.kolmogorov_smirnov(risks.tally),
-        curve=ranking.curve_table(risks),
-        **gini,
-    )
+    if not rival.card and (figures["gini_high"] < 0 or math.isclose(figures["gini"], -1)):
+        raise rival.backwards(figures["gini"])
+    total = risks.tally.summed()
+    ks, curve = ranking.kolmogorov_smirnov(risks.tally), ranking.curve_table(risks)
+    return Ranking(int(total.rows[0]), float(total.bad_rate[0]), ks=ks, curve=curve, **figures)
 
 
-def _seen_by(side: Card | str, sample: Sample, shared: Sharing | None) -> Sharing | None:
-    """Whether a side was fitted on the rows. `shared` is what is known already for the sample's own card."""
-    if isinstance(side, str):
-        return None
-    if side is sample.card:
-        return shared or known_alone(sample)
-    return known_alone(sample.part(sample.table).judged_by(side))
+def _results(
+    paired: Paired, sample: Sample, shared: Sharing | None, is_whole: bool
+) -> tuple[list[Validation | Ranking], Sharing]:
+    """Each side's figures, and the least sure of the cards' claims not to have been fitted on the rows."""
+    results: list[Validation | Ranking] = []
+    seen = []
+    for rival, side in zip(paired.rivals, paired.sides):
+        card, is_own = rival.card, rival.card is sample.card
+        if card:
+            judged = sample if is_own else sample.part(sample.table).judged_by(card)
+            seen.append(shared if shared and is_own else known_alone(judged))
+        if card and is_whole:  # The sample's own unseen values are for its maker to announce.
+            judged = sample if is_own else sample.judged_by(card)
+            results.append(validate_sample(judged, None, None, seen[-1], announce=not is_own))
+        else:
+            results.append(_ranking(rival, side.risks))
+    return results, max(seen, key=lambda each: (each.overlap != "none", not each.held_out))
 
 
-def _validation(rival: CardRival, sample: Sample, shared: Sharing | None) -> Validation:
-    """The sample's own unseen values are for its maker to announce."""
-    if rival.card is sample.card:
-        return validate_sample(sample, None, None, shared)
-    return validate_samples({"": sample.judged_by(rival.card)}, None, None, {"": shared})[""]
-
-
-def _rival_notes(rivals: list[Rival], unscored: int) -> list[str]:
-    notes: list[str] = []
-    if column := column_among(rivals):
-        notes += filter(None, [column.reading])
-        if unscored:
-            notes.append(f"Left out on both sides, as {column.name} is empty: {counted(unscored, 'row')}.")
-    if any(isinstance(rival, CardRival) and rival.card.rules for rival in rivals):
-        notes.append("Only the scores are compared. Decline rules are not applied.")
-    return notes
+def _rival_notes(rivals: list[Rival], unscored: int) -> Iterator[str]:
+    for rival in rivals:
+        if rival.grades:
+            yield f"The grades of {rival.name} run from {rival.grades[0]}, the safest, to {rival.grades[-1]}."
+        if unscored and not rival.card:
+            yield f"Left out on both sides, as {rival.name} is empty: {counted(unscored, 'row')}."
+    if any(rival.card and rival.card.rules for rival in rivals):
+        yield "Only the scores are compared. Decline rules are not applied."

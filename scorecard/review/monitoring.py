@@ -116,7 +116,6 @@ class Monitoring(Measured):
     latest: str | None
     dated: tuple[str, ...]
     rows_per_customer: float
-    effective_rows: float
     psi: float
     psi_critical: float
     p_value: float
@@ -125,18 +124,7 @@ class Monitoring(Measured):
     mean_score: float
     mean_score_development: float
     score_change: float
-    bad_rate: float
-    bad_rate_low: float
-    bad_rate_high: float
-    probability: float
-    p_jeffreys: float
     departure: str = ""
-    calibration_slope: float
-    calibration_slope_low: float
-    calibration_slope_high: float
-    gini: float
-    gini_low: float
-    gini_high: float
     gini_development: float
     gini_expected: float
     scores: pd.DataFrame

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
+from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,18 +16,16 @@ from scorecard.card.card import Card
 from scorecard.data.frames import is_dask
 from scorecard.data.outcome import Outcome
 from scorecard.decisions.cutoffs import weighted_by_amount
-from scorecard.metrics import ranking
-from scorecard.metrics.ranking import Difference, Spread
+from scorecard.metrics.ranking import Difference, Spread, paired_difference, paired_spread
 from scorecard.metrics.risks import Risks
 from scorecard.population.sample import Sample, Scored
-from scorecard.review.rivals import CardRival, Rival
+from scorecard.review.rivals import Rival
 
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True, eq=False)
-class Pairs:
-    """A block of applicants. `risks` and `scores` have a row for the champion and one for the challenger.
+class Pairs(NamedTuple):
+    """Applicants. `risks` and `scores` have a row for the champion and one for the challenger.
 
     `amounts` are zero except for the bad loans.
     """
@@ -35,74 +33,7 @@ class Pairs:
     risks: Floats
     scores: Floats
     outcome: Outcome
-    known: Flags
     amounts: Floats
-
-    def among(self, rows: Flags) -> "Pairs":
-        if rows.all():
-            return self
-        return Pairs(
-            self.risks[:, rows],
-            self.scores[:, rows],
-            self.outcome[rows],
-            self.known[rows],
-            self.amounts[rows],
-        )
-
-    @cached_property
-    def with_outcomes(self) -> "Pairs":
-        return self.among(self.known)
-
-
-def _amounts(card: Card, name: str, frame: pd.DataFrame, outcome: Outcome) -> Floats:
-    """Only a bad loan needs one."""
-    bad = outcome.bad
-    amounts = np.zeros(len(bad))
-    amounts[bad] = weighted_by_amount(card, Outcome(bad[bad]), frame[name][bad]).sampling
-    return amounts
-
-
-def _pairs(rivals: list[Rival], own: Card, amount: str | None, scored: Scored, frame: pd.DataFrame) -> Pairs:
-    """The sample's `own` card is read from `scored`, which under cross-validation is out of fold."""
-    sides = [
-        (scored.log_odds, scored.score)
-        if isinstance(rival, CardRival) and rival.card is own
-        else rival.read(frame)
-        for rival in rivals
-    ]
-    risks, scores = (np.array(part, dtype=np.float64) for part in zip(*sides))
-    bad = scored.outcome.bad
-    amounts = bad.astype(np.float64) if amount is None else _amounts(own, amount, frame, scored.outcome)
-    pairs = Pairs(risks, scores, scored.outcome, scored.known, amounts)
-    return pairs.among(~np.isnan(scores.sum(axis=0)))
-
-
-@dataclass(frozen=True, eq=False)
-class Paired:
-    """Every applicant of the sample whom both rivals score. Rows in memory are paired once."""
-
-    rivals: list[Rival]
-    sample: Sample
-    amount: str | None
-
-    def _over_blocks(self, measure: Callable[[Pairs], Result]) -> Result:
-        pair_up = partial(_pairs, self.rivals, self.sample.card, self.amount)
-        columns = [*(name for rival in self.rivals for name in rival.columns), *filter(None, [self.amount])]
-        return self.sample.with_everyone().total(lambda *rows: measure(pair_up(*rows)), columns)
-
-    @cached_property
-    def _in_memory(self) -> list[Pairs]:
-        return self._over_blocks(lambda pairs: [pairs])
-
-    def total(self, measure: Callable[[Pairs], Result]) -> Result:
-        if is_dask(self.sample.table):
-            return self._over_blocks(measure)
-        return reduce(add, map(measure, self._in_memory))
-
-    @cached_property
-    def sides(self) -> tuple["Side", ...]:
-        """The champion's and the challenger's."""
-        return self.total(_sides)
 
 
 class Side(NamedTuple):
@@ -113,35 +44,36 @@ class Side(NamedTuple):
     scores: KeyedTally
 
 
-def _sides(pairs: Pairs) -> tuple[Side, ...]:
-    known = pairs.with_outcomes
+def _pairs(
+    rivals: list[Rival], own: Card, amount: str | None, scored: Scored, frame: pd.DataFrame
+) -> tuple[Pairs, Pairs]:
+    """All whom both rivals score, and those with an outcome. The `own` card's scores may be out of fold."""
+    sides = [(scored.log_odds, scored.score) if rival.card is own else rival.read(frame) for rival in rivals]
+    risks, scores = (np.array(part, dtype=np.float64) for part in zip(*sides))
+    bad = scored.outcome.bad
+    amounts = np.zeros(len(bad))
+    if amount is not None:
+        amounts[bad] = weighted_by_amount(own, Outcome(bad[bad]), frame[amount][bad]).sampling
+    whole = Pairs(risks, scores, scored.outcome, amounts)
+
+    def among(rows: Flags) -> Pairs:
+        return (
+            whole
+            if rows.all()
+            else Pairs(risks[:, rows], scores[:, rows], whole.outcome[rows], amounts[rows])
+        )
+
+    is_scored = ~np.isnan(scores.sum(axis=0))
+    return among(is_scored), among(is_scored & scored.known)
+
+
+def _sides(everyone: Pairs, known: Pairs) -> tuple[Side, ...]:
     sides = []
-    for risk, known_score, score in zip(known.risks, known.scores, pairs.scores):
+    for risk, known_score, score in zip(known.risks, known.scores, everyone.scores):
         known_scores = known.outcome.tally_by(known_score)
-        scores = known_scores if known is pairs else pairs.outcome.tally_by(score)
+        scores = known_scores if known is everyone else everyone.outcome.tally_by(score)
         sides.append(Side(Risks.of(risk, known.outcome), known_scores, scores))
     return tuple(sides)
-
-
-def decision_tallies(lowest: tuple[float, float], pairs: Pairs) -> tuple[Tally, Tally]:
-    """Of all applicants, and of those with an outcome: both decline, swapped out, in, both approve."""
-
-    def tally(rows: Pairs) -> Tally:
-        champion, challenger = rows.scores >= np.array(lowest)[:, None]
-        return rows.outcome.tally(champion + 2 * challenger, 4)
-
-    return tally(pairs), tally(pairs.with_outcomes)
-
-
-def gini_difference(paired: Paired) -> Difference:
-    """The challenger's less the champion's."""
-    old, new = (side.risks for side in paired.sides)
-
-    def spread(pairs: Pairs) -> Spread:
-        known = pairs.with_outcomes
-        return ranking.placement_spread(old, new, known.risks[0], known.risks[1], known.outcome)
-
-    return ranking.paired_difference(old, new, paired.total(spread))
 
 
 def _threshold(scores: KeyedTally, count: float) -> tuple[float, float]:
@@ -152,35 +84,70 @@ def _threshold(scores: KeyedTally, count: float) -> tuple[float, float]:
     return scores.keys[place], float(np.clip((count - above[place]) / at_each[place], 0, 1))
 
 
-def loss_avoided(paired: Paired, lowest: float, by_amount: bool) -> tuple[Difference, float]:
-    """Bads or their amounts that the challenger avoids, and those that the champion approves.
+class Paired:
+    """Every applicant of the sample whom both rivals score. Rows in memory are paired once."""
 
-    Both approve exactly as many of the loans with an outcome: the champion those from `lowest` up.
-    """
-    champion, challenger = (side.known_scores for side in paired.sides)
-    threshold, share = _threshold(challenger, champion.tally.count[champion.keys >= lowest].sum())
+    def __init__(self, rivals: list[Rival], sample: Sample, amount: str | None) -> None:
+        self.rivals = rivals
+        self._sample = sample.with_everyone()
+        self._pair_up = partial(_pairs, rivals, sample.card, amount)
+        self._columns = [name for each in rivals for name in (each.card.names if each.card else [each.name])]
+        self._columns += [amount] if amount else []
+        self._in_memory: list[tuple[Pairs, Pairs]] = []
+        if not is_dask(sample.table):
+            self._in_memory = self._total(lambda *pairs: [pairs])
+        self.sides = self._total(_sides)
 
-    def swaps(known: Pairs) -> tuple[Floats, Floats]:
-        """Each loan's loss, and 1 if only the champion approves it or -1 if only the challenger does."""
-        old, new = known.scores
-        dropped = (old >= lowest) - np.where(new == threshold, share, new > threshold)
-        return known.amounts if by_amount else known.outcome.bad, dropped
+    def _total(self, measure: Callable[[Pairs, Pairs], Result]) -> Result:
+        if self._in_memory:
+            return reduce(add, starmap(measure, self._in_memory))
+        return self._sample.total(lambda *rows: measure(*self._pair_up(*rows)), self._columns)
 
-    def sums(pairs: Pairs) -> tuple[Any, ...]:
-        known = pairs.with_outcomes
-        losses, dropped = swaps(known)
-        weight = known.outcome.row_weights
-        loss = weight * losses
-        return loss @ (known.scores[0] >= lowest), loss @ dropped, loss @ abs(dropped), weight @ abs(dropped)
+    def decisions(self, lowest: tuple[float, float]) -> tuple[Tally, Tally]:
+        """Of all applicants, and of those with an outcome: both decline, swapped out, in, both approve."""
 
-    incurred, avoided, swapped_loss, swapped = paired.total(sums)
-    usual = swapped_loss / swapped if swapped else 0.0
+        def tally(rows: Pairs) -> Tally:
+            champion, challenger = rows.scores >= np.array(lowest)[:, None]
+            return rows.outcome.tally(champion + 2 * challenger, 4)
 
-    def spread(pairs: Pairs) -> Spread:
-        """One more swapped loan moves the threshold, and so displaces one with the usual loss."""
-        losses, dropped = swaps(pairs.with_outcomes)
-        return Spread.of(dropped * (losses - usual), pairs.with_outcomes.outcome)
+        return self._total(lambda everyone, known: (tally(everyone), tally(known)))
 
-    squares, rows = paired.total(spread)
-    variance = squares.sum() * (rows.effect(rows.log_odds) if rows else 1)
-    return Difference(float(avoided), math.sqrt(variance)), float(incurred)
+    def gini_difference(self) -> Difference:
+        """The challenger's less the champion's."""
+        old, new = (side.risks for side in self.sides)
+        spread = self._total(
+            lambda _, known: paired_spread(old, new, known.risks[0], known.risks[1], known.outcome)
+        )
+        return paired_difference(old, new, spread)
+
+    def loss_avoided(self, lowest: float, by_amount: bool) -> tuple[Difference, float]:
+        """Bads or their amounts that the challenger avoids, and those that the champion approves.
+
+        Both approve exactly as many of the loans with an outcome: the champion those from `lowest` up.
+        """
+        champion, challenger = (side.known_scores for side in self.sides)
+        threshold, share = _threshold(challenger, champion.tally.count[champion.keys >= lowest].sum())
+
+        def swaps(known: Pairs) -> tuple[Floats, Floats]:
+            """Each loan's loss, and 1 if only the champion approves it or -1 if only the challenger does."""
+            old, new = known.scores
+            dropped = (old >= lowest) - np.where(new == threshold, share, new > threshold)
+            return known.amounts if by_amount else known.outcome.bad, dropped
+
+        def sums(_: Pairs, known: Pairs) -> tuple[Any, ...]:
+            losses, dropped = swaps(known)
+            weight, is_approved = known.outcome.row_weights, known.scores[0] >= lowest
+            loss = weight * losses
+            return loss @ is_approved, loss @ dropped, loss @ abs(dropped), weight @ abs(dropped)
+
+        incurred, avoided, swapped_loss, swapped = self._total(sums)
+        usual = swapped_loss / swapped if swapped else 0.0
+
+        def spread(_: Pairs, known: Pairs) -> Spread:
+            """One more swapped loan moves the threshold, and so displaces one with the usual loss."""
+            losses, dropped = swaps(known)
+            return Spread.of(dropped * (losses - usual), known.outcome)
+
+        squares, rows = self._total(spread)
+        variance = squares.sum() * (rows.effect(rows.log_odds) if rows else 1)
+        return Difference(float(avoided), math.sqrt(variance)), float(incurred)

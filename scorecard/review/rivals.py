@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
@@ -28,32 +28,8 @@ LastApproved = int | float | str
 
 
 @dataclass(frozen=True, eq=False)
-class CardRival:
-    card: Card
-
-    @property
-    def columns(self) -> list[str]:
-        return self.card.names
-
-    def read(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
-        """Each row's risk, by which it is ranked, and its score, by which it is decided."""
-        placement = self.card.place(frame)
-        return placement.log_odds(), placement.score().astype(np.float64)
-
-    def lowest_score(self, cutoff: Any) -> float | None:
-        """The lowest approved score, if one is stated here or in the card."""
-        return stated_cutoff(self.card, cutoff)
-
-    def cutoff(self, lowest: float) -> LastApproved:
-        return math.ceil(lowest)
-
-    def approves(self, lowest: float) -> str:
-        return f"{self.cutoff(lowest)} or more"
-
-
-@dataclass(frozen=True, eq=False)
-class ColumnRival:
-    """Numbers, which times `sign` are scores, or `grades` from the safest to the riskiest.
+class Rival:
+    """A `card`, or the column `name`: numbers, which times `sign` are scores, or `grades`, safest first.
 
     The order of a type is `reversible`: it does not say which end is the safe one.
     """
@@ -62,37 +38,41 @@ class ColumnRival:
     sign: int = 1
     grades: tuple[str, ...] = ()
     reversible: bool = False
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.name]
+    card: Card | None = None
 
     def read(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
-        """Each row's risk and its score, NaN where the column is empty."""
+        """Each row's risk, by which it is ranked, and its score, by which it is decided. NaN for a gap."""
+        if self.card:
+            placement = self.card.place(frame)
+            return placement.log_odds(), placement.score().astype(np.float64)
         if self.grades:
-            by_key = self._scores_by_key()
-            score = by_text(frame[self.name], lambda text: by_key.get(category_key(text), np.nan), np.float64)
+            score = by_text(frame[self.name], self._score_of_grade, np.float64)
         else:
             score = self.sign * as_printed(numbers_of(frame[self.name], NumberRule()))
-            if np.isinf(score).any():
-                raise DataError(
-                    f"Column {self.name!r} holds an infinite score. Correct it, or leave it empty."
-                )
+        if np.isinf(score).any():
+            raise DataError(f"Column {self.name!r} holds an infinite score. Correct it, or leave it empty.")
         return -score, score
 
-    def _scores_by_key(self) -> dict[str, float]:
-        return {category_key(grade): -float(place) for place, grade in enumerate(self.grades)}
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {category_key(grade): place for place, grade in enumerate(self.grades)}
+
+    def _score_of_grade(self, grade: object) -> float:
+        return -self._places.get(category_key(grade), math.nan)
 
     def lowest_score(self, cutoff: Any) -> float | None:
+        """The lowest approved score, if one is stated here or in the card."""
+        if self.card:
+            return stated_cutoff(self.card, cutoff)
         if cutoff is None:
             return None
         if self.grades:
-            if (lowest := self._scores_by_key().get(category_key(cutoff))) is None:
+            if category_key(cutoff) not in self._places:
                 raise OptionError(
                     f"The cut-off for {self.name!r} must be its last approved grade, not {cutoff!r}. "
                     + suggestion(cutoff, self.grades)
                 )
-            return lowest
+            return self._score_of_grade(cutoff)
         if not isinstance(cutoff, Real) or not math.isfinite(cutoff):
             raise OptionError(f"The cut-off for {self.name!r} cannot be {cutoff!r}. Give one of its scores.")
         return self.sign * float(cutoff)
@@ -106,13 +86,6 @@ class ColumnRival:
         if not self.grades:
             return f"{plain(self.sign * lowest)} or {'more' if self.sign > 0 else 'less'}"
         return f"{self.cutoff(lowest)} or better" if lowest <= 0 else "no grade"
-
-    @property
-    def reading(self) -> str:
-        """How grades were read, as a sentence. Numbers need none."""
-        if not self.grades:
-            return ""
-        return f"The grades of {self.name} run from {self.grades[0]}, the safest, to {self.grades[-1]}."
 
     def backwards(self, gini: float) -> DataError:
         """The error for a column that ranks the wrong way round."""
@@ -129,31 +102,24 @@ class ColumnRival:
         )
 
 
-Rival = CardRival | ColumnRival
-
-
-def column_among(rivals: list[Rival]) -> ColumnRival | None:
-    return next((rival for rival in rivals if isinstance(rival, ColumnRival)), None)
-
-
-def rival_of(side: Card | str, table: Any, order: Sequence[object] | None) -> Rival:
-    """A minus before a column's name reverses it. `order` lists a column's grades, the safest first."""
+def rival_of(side: Card | str, name: str, table: Any, order: Sequence[object] | None) -> Rival:
+    """A card goes by `name`. A minus before a column's name reverses it, and `order` lists its grades."""
     if isinstance(side, Card):
-        return CardRival(side)
+        return Rival(name, card=side)
     sign = -1 if side.startswith("-") and not has_column(table, side) else 1
     [header] = find_columns(table.columns, [side if sign > 0 else side[1:]])
     name, dtype = str(header), table[header].dtype
     if dtype.kind in "iufb" and not order:
-        return ColumnRival(name, sign)
+        return Rival(name, sign)
     counts = partitions(table, [name]).total(partial(text_counts, name))
     texts = [text for text in counts if is_word(text) or is_number(text)]
     if order:
-        return ColumnRival(name, sign, _stated_order(name, order, texts)[::sign])
+        return Rival(name, sign, _stated_order(name, order, texts)[::sign])
     if 2 * sum(map(is_number, texts)) >= len(texts):
-        return ColumnRival(name, sign)
+        return Rival(name, sign)
     if getattr(dtype, "ordered", False):
-        return ColumnRival(name, sign, tuple(map(category_text, dtype.categories)), reversible=True)
-    return ColumnRival(name, sign, _evident_order(name, texts)[::sign])
+        return Rival(name, sign, tuple(map(category_text, dtype.categories)), reversible=True)
+    return Rival(name, sign, _evident_order(name, texts)[::sign])
 
 
 def _stated_order(name: str, order: Sequence[object], texts: Sequence[str]) -> tuple[str, ...]:

@@ -38,6 +38,18 @@ class Measured:
     rows: int
     bad_rows: int
     rows_without_target: int
+    effective_rows: float
+    bad_rate: float
+    bad_rate_low: float
+    bad_rate_high: float
+    probability: float
+    p_jeffreys: float
+    gini: float
+    gini_low: float
+    gini_high: float
+    calibration_slope: float
+    calibration_slope_low: float
+    calibration_slope_high: float
     unseen: pd.DataFrame
 
     @property
@@ -130,29 +142,17 @@ class Validation(Measured):
     """
 
     rejected_rows: int
-    effective_rows: float
     design_effect: float
-    bad_rate: float
-    bad_rate_low: float
-    bad_rate_high: float
-    probability: float
     auc: float
     auc_std_error: float
-    gini: float
-    gini_low: float
-    gini_high: float
     rounding_cost: float
     ks: float
     brier: float
     calibration_intercept: float
     calibration_intercept_low: float
     calibration_intercept_high: float
-    calibration_slope: float
-    calibration_slope_low: float
-    calibration_slope_high: float
     hosmer_lemeshow: float
     p_hosmer_lemeshow: float
-    p_jeffreys: float
     concentration: float
     curve: pd.DataFrame
     gains: pd.DataFrame
@@ -283,27 +283,23 @@ def _validated(
     sample = sample.with_outcomes()
     groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in column_names(by)]
     grading = Grading.of(sample.card, grades)
-    evidence, oddities = sample.total_and_oddities(partial(_sums, grading, groupings), column_names(by))
-    shared = shared or known_alone(sample, evidence.scores)
-    risks = evidence.risks
+    sums, oddities = sample.total_and_oddities(partial(_sums, grading, groupings), column_names(by))
+    shared = shared or known_alone(sample, sums.scores)
+    risks = sums.risks
     whole = risks.tally.summed()
-    auc = ranking.area(risks.tally)
-    error = ranking.auc_error(risks)
     tenths = calibration.calibration_table(risks)
     statistic, p_value = calibration.hosmer_lemeshow(tenths, shared.overlap == "same")
-    grade_table = grading.table(evidence.by_grade, whole)
+    grade_table = grading.table(sums.by_grade, whole)
     effect = calibration.customer_effect(risks)
-    overall = calibration.observed(risks, whole)
-    figures: dict[str, Any] = ranking.gini_interval(auc, error) | calibration.calibration_line(risks)
-    figures |= {name: value for name, value in overall.items() if name not in ("count", "bads")}
+    figures = (
+        ranking.gini_figures(risks) | calibration.calibration_line(risks) | calibration.observed(risks, whole)
+    )
+    del figures["count"], figures["bads"]
     result = Validation(
-        **provenance(sample, shared, oddities),
         rows_without_target=sample.rows_without_target,
         rejected_rows=sample.rejected_rows,
         design_effect=effect,
-        auc=auc,
-        auc_std_error=error,
-        rounding_cost=2 * (auc - ranking.area(evidence.scores.tally[::-1])),
+        rounding_cost=figures["gini"] - ranking.gini(sums.scores.tally[::-1]),
         ks=ranking.kolmogorov_smirnov(risks.tally),
         brier=calibration.brier(risks),
         hosmer_lemeshow=statistic,
@@ -313,27 +309,32 @@ def _validated(
         gains=ranking.gains_table(tenths),
         calibration=tenths,
         grades=grade_table,
-        scores=_score_table(evidence.scores),
-        bins=_bin_table(sample.card, evidence, effect),
-        segments=_segment_table(groupings, evidence.by_segment, whole),
-        by_class=evidence.classes,
+        scores=_score_table(sums.scores),
+        bins=_bin_table(sample.card, sums, effect),
+        segments=_segment_table(groupings, sums.by_segment, whole),
+        by_class=sums.classes,
         **figures,
+        **provenance(sample, shared, oddities),
     )
     return result, oddities
 
 
-def validate_sample(sample: Sample, by: Columns, grades: Grades, shared: Sharing | None) -> Validation:
+def validate_sample(
+    sample: Sample, by: Columns, grades: Grades, shared: Sharing, announce: bool = False
+) -> Validation:
     """`shared` is what a comparison with the fitting sample's rows has shown."""
-    return _validated(sample, by, grades, shared)[0]
+    result, oddities = _validated(sample, by, grades, shared)
+    if announce:
+        oddities.announce(sample.card, is_reported=True)
+    return result
 
 
 def validate_samples(
-    samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing | None]
+    samples: Mapping[str, Sample], by: Columns, grades: Grades, shared: Mapping[str, Sharing]
 ) -> Validations:
     """With one warning for all their unseen values, and one for their numbers far out."""
-    results, oddities = zip(
-        *(_validated(each, by, grades, shared.get(name)) for name, each in samples.items())
-    )
+    found = [_validated(sample, by, grades, shared.get(name)) for name, sample in samples.items()]
+    results, oddities = zip(*found)
     reduce(add, oddities).announce(next(iter(samples.values())).card, is_reported=True)
     return Validations(dict(zip(samples, results)))
 

@@ -20,6 +20,13 @@ def test_swaps_and_changes(card, past, later):
     assert not result.in_sample and sc.compare(card, other, past).in_sample
 
 
+def test_a_win_on_rows_that_the_winner_may_have_seen_is_hedged(past):
+    fitting, test = sc.hold_out(past)
+    weak, strong = sc.fit(fitting, "bad", variables=["home"]), sc.fit(past, "bad")
+    assert "may have been fitted" in sc.compare(weak, strong, test).conclusion.headline
+    assert "may have been" not in sc.compare(weak, sc.fit(fitting, "bad"), test).conclusion.headline
+
+
 def test_a_card_against_itself(card, later):
     result = sc.compare(card, card, later)
     assert (result.p_value, *result.swaps["rows"][1:3]) == (1, 0, 0)
