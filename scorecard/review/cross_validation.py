@@ -1,7 +1,6 @@
 """Honest performance without a test sample: the whole recipe refitted in each fold."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,12 +9,12 @@ import pandas as pd
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
 from scorecard.errors import warn
-from scorecard.metrics.ranking import area, auc_error, gini_interval
+from scorecard.metrics.ranking import gini_figures, gini_interval
 from scorecard.population.overlap import HELD_OUT
 from scorecard.population.repeats import repeats
 from scorecard.population.sample import Sample
 from scorecard.population.segments import Columns
-from scorecard.review.folds import Fold, OutOfFold, fitted_folds
+from scorecard.review.folds import OutOfFold, out_of_fold
 from scorecard.review.grades import Grades
 from scorecard.review.validation import Validation, validate_sample
 from scorecard.text import counted, interval, lines, shown
@@ -55,32 +54,21 @@ class CrossValidation:
         return lines(f"Gini {gini}, the mean over {counted(len(self.folds), 'fold')}", shown(self.folds))
 
 
-def _fold_record(number: int, fold: Fold) -> dict[str, float]:
-    risks = fold.held_out.risks()
-    auc, error = area(risks.tally), auc_error(risks)
-    sizes = {"fold": number, "rows": int(risks.tally.rows.sum()), "variables": len(fold.card.features)}
-    return sizes | {"auc": auc, "auc_std_error": error} | gini_interval(auc, error)
-
-
-def _kept_table(card: Card, folds: Sequence[Fold]) -> pd.DataFrame:
-    names = pd.Index([candidate.name for candidate in card.candidates], name="variable")
-    kept = np.sum([names.isin(fold.card.names) for fold in folds], axis=0)
-    return pd.DataFrame(
-        {"kept": names.isin(card.names), "folds_kept": kept, "share": kept / len(folds)}, names
-    )
-
-
-def summarise_folds(
-    held_out: OutOfFold, folds: Sequence[Fold], by: Columns, grades: Grades
-) -> CrossValidation:
-    per_fold = pd.DataFrame([_fold_record(number, fold) for number, fold in enumerate(folds, 1)])
-    measured = per_fold.dropna(subset="auc")
+def summarise_folds(held_out: OutOfFold, by: Columns, grades: Grades) -> CrossValidation:
+    records = []
+    for number, (part, card) in enumerate(zip(held_out.parts, held_out.cards), 1):
+        sizes = {"fold": number, "rows": int(part.totals.rows[0]), "variables": len(card.features)}
+        records.append(sizes | gini_figures(part.risks()))
+    folds = pd.DataFrame(records)
+    measured = folds.dropna(subset="auc")
     auc = float(measured["auc"].mean())
     error = math.sqrt((measured["auc_std_error"] ** 2).mean() / max(len(measured), 1))
     gini = gini_interval(auc, error)
     pooled = replace(validate_sample(held_out, by, grades, HELD_OUT), auc=auc, auc_std_error=error, **gini)
-    variables = _kept_table(held_out.card, folds)
-    return CrossValidation(**gini, folds=per_fold, variables=variables, validation=pooled)
+    names = pd.Index([candidate.name for candidate in held_out.card.candidates], name="variable")
+    kept = np.sum([names.isin(card.names) for card in held_out.cards], axis=0)
+    variables = {"kept": names.isin(held_out.card.names), "folds_kept": kept, "share": kept / len(folds)}
+    return CrossValidation(**gini, folds=folds, variables=pd.DataFrame(variables, names), validation=pooled)
 
 
 def with_copies_together(sample: Sample) -> Sample:
@@ -136,5 +124,4 @@ def cross_validate(
     True
     """
     sample = with_copies_together(Sample.of(card, rows, oversampled=oversampled))
-    fitted = list(fitted_folds(sample, folds, seed))
-    return summarise_folds(OutOfFold.joining(sample, fitted), fitted, by, grades)
+    return summarise_folds(out_of_fold(sample, folds, seed), by, grades)

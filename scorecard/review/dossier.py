@@ -17,27 +17,59 @@ from scorecard.decisions.cutoffs import (
     stated_cutoff,
     working_cutoff,
 )
-from scorecard.decisions.policy import Policy
-from scorecard.population.overlap import HELD_OUT, Sharing
-from scorecard.population.repeats import Repeats
+from scorecard.decisions.policy import Policy, policy_of
+from scorecard.errors import OptionError, ScorecardError
+from scorecard.population.overlap import HELD_OUT, Sharing, known_alone, shared_rows, sharing
+from scorecard.population.repeats import Repeats, repeats
+from scorecard.population.sample import Sample, named_samples
 from scorecard.population.segments import Columns, column_names
 from scorecard.review.comparison import Comparison, compare_sample
 from scorecard.review.cross_validation import CrossValidation, summarise_folds
 from scorecard.review.crosscheck.agreement import Crosscheck, crosscheck_sample
-from scorecard.review.fairness import Fairness
+from scorecard.review.fairness import Fairness, fairness_of_sample, protected_columns
 from scorecard.review.findings.conclusions import review_conclusion
 from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Conclusion, Findings, Thresholds
 from scorecard.review.findings.review_checks import review_findings
+from scorecard.review.findings.sample_checks import CROSS_VALIDATION
+from scorecard.review.folds import OutOfFold, candidate_columns, out_of_fold
 from scorecard.review.grades import Grades
-from scorecard.review.monitoring import Monitoring
-from scorecard.review.quality import Quality, quality_of_sample
-from scorecard.review.rejects import RejectSensitivity
-from scorecard.review.samples import ReviewSamples
+from scorecard.review.monitoring import Monitoring, monitor_sample
+from scorecard.review.quality import Quality, period_table, quality_of_sample
+from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
 from scorecard.review.sensitivity import Sensitivity, sensitivity_of_sample
-from scorecard.review.sizes import Sizes
+from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 from scorecard.review.statements import assumptions, limitations, monitoring_plan
 from scorecard.review.validation import Validation, Validations, validate_samples
 from scorecard.text import interval, lines
+
+
+def _named_samples(
+    card: Card, rows: Rows, test: Rows | Mapping[str, Rows] | None, oversampled: bool | None
+) -> tuple[dict[str, Sample], dict[str, Sharing], Repeats | None]:
+    """The rows and then the tests, what each shares with the fitting sample, and the rows' own copies."""
+    # What is declared of the tests takes nothing from what is known of the fitting sample.
+    own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
+    known = known_alone(own)
+    own_name = "fitting" if known.overlap == "same" else "held out" if known.held_out else "given"
+    tables = {} if test is None else named_samples(test)
+    if tables is None:
+        tables = {"test": test}
+    if taken := tables.keys() & {own_name, CROSS_VALIDATION}:
+        raise OptionError(f"The name {min(taken)!r} is taken. Give that test sample another.")
+    tests = {name: Sample.of(card, table, oversampled=oversampled) for name, table in tables.items()}
+    copies = repeats(own) if known.overlap != "none" else None
+    shared = {name: sharing(own, sample, copies.columns if copies else ()) for name, sample in tests.items()}
+    if known.overlap == "contains":
+        # A test is held out if it has no row of a table that includes the fitting sample.
+        compared = {name: shared_rows(own, sample) for name, sample in tests.items()}
+        shared |= {name: each for name, each in compared.items() if each.held_out}
+    return {own_name: own, **tests}, shared | {own_name: known}, copies
+
+
+def _sizes(own: Sample, headline: Sample | None, name: str) -> Sizes | None:
+    if isinstance(headline, OutOfFold):
+        return sizes_in_folds(headline)
+    return sizes_on_test(own, headline, name) if headline and headline.has(*candidate_columns(own)) else None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -137,48 +169,69 @@ class Dossier:
         progress("Validating")
         lowest = working_cutoff(card, cutoff)
         require_gain_and_loss(gain, loss, amount)
-        samples = ReviewSamples(card, rows, test, oversampled)
-        find_columns((samples.headline or samples.own).table.columns, column_names(amount))
-        validations = validate_samples(samples.named, by, grades, samples.shared)
-        headline = validations.get(samples.headline_name)
-        folded = None
-        if not samples.held_out:
+        samples, shared, copies = _named_samples(card, rows, test, oversampled)
+        own_name, own = next(iter(samples.items()))
+        # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
+        held_out = [
+            name
+            for name, each in shared.items()
+            if each.held_out or each.overlap == shared[own_name].overlap == "none"
+        ]
+        # The first test with both outcomes gives the headline, and of those the first that was checked.
+        merit = {name: (samples[name].totals.row_pairs.all(), shared[name].held_out) for name in held_out}
+        name = max(merit, key=merit.__getitem__, default=CROSS_VALIDATION)
+        tested = samples.get(name)
+        find_columns((tested or own).table.columns, column_names(amount))
+        validations = validate_samples(samples, by, grades, shared)
+        can_shrink = bool(card.features) and not any(feature.slope for feature in card.features)
+        can_refit = own.is_fitting_sample and own.has(*candidate_columns(own), *card.target.role_columns)
+
+        fold_failure = ""
+        if tested is None:
             progress("Cross-validating")
-            samples.cross_validate()
-        if samples.out_of_fold:
-            folded = summarise_folds(samples.out_of_fold, samples.folds, by, grades)
-            headline = folded.validation
+            try:
+                tested = out_of_fold(copies.sample if copies else own, sketched=can_shrink)
+            except ScorecardError as error:
+                fold_failure = str(error)
+        folded = summarise_folds(tested, by, grades) if isinstance(tested, OutOfFold) else None
+
         progress("Cross-checking")
-        fairness, fairness_sample = samples.fairness(groups, cutoff)
+        columns = protected_columns(card, own.table) if groups is None else column_names(groups)
+        with_groups = next((each for each in held_out if samples[each].has(*columns)), own_name)
         compared = None
         if incumbent is not None:
-            tested = samples.headline or samples.own
-            shared = HELD_OUT if folded else samples.shared.get(samples.headline_name)
-            compared = compare_sample((incumbent, card), tested, (None, cutoff), loss, amount, shared=shared)
+            known = HELD_OUT if folded else shared.get(name)
+            compared = compare_sample(
+                (incumbent, card), tested or own, (None, cutoff), loss, amount, shared=known
+            )
+        later = [*held_out, *(each for each in shared if shared[each].overlap == "customers")]
+        limits = thresholds.shared_by(len(later))
         return cls(
             card=card,
             thresholds=thresholds,
-            crosscheck=crosscheck_sample(samples.own) if samples.own.is_fitting_sample else None,
+            crosscheck=crosscheck_sample(own) if own.is_fitting_sample else None,
             validations=validations,
-            shared=samples.shared,
-            repeats=samples.repeats,
+            shared=shared,
+            repeats=copies,
             cross_validation=folded,
-            fold_failure=samples.fold_failure,
-            headline_name=samples.headline_name,
-            headline=headline,
-            drift=samples.drift(thresholds),
+            fold_failure=fold_failure,
+            headline_name=name,
+            headline=folded.validation if folded else validations.get(name),
+            drift={each: monitor_sample(samples[each], None, limits, shared[each]) for each in later},
             cutoff=lowest,
             cutoff_assumed=stated_cutoff(card, cutoff) is None,
-            cutoffs=cutoffs_of(samples.headline, gain, loss, amount) if samples.headline else None,
-            policy=samples.policy(),
+            cutoffs=cutoffs_of(tested, gain, loss, amount) if tested else None,
+            policy=policy_of(tested) if tested and card.cutoff and tested.has(*card.inputs) else None,
             incumbent=compared,
-            rejects=samples.rejects(gain, loss),
-            quality=quality_of_sample(samples.own),
-            sensitivity=sensitivity_of_sample(samples.own, cutoff),
-            headline_periods=samples.test_periods(),
-            sizes=samples.sizes(),
-            fairness=fairness,
-            fairness_sample=fairness_sample,
+            rejects=reject_sensitivity(card, own.table, gain=gain, loss=loss)
+            if can_refit and own.rejected_rows
+            else None,
+            quality=quality_of_sample(own),
+            sensitivity=sensitivity_of_sample(own, cutoff),
+            headline_periods=period_table(samples[name]) if held_out and own.is_fitting_sample else None,
+            sizes=_sizes(own, tested, name) if can_shrink and can_refit else None,
+            fairness=fairness_of_sample(samples[with_groups], columns, cutoff) if columns else None,
+            fairness_sample=with_groups,
         )
 
     @cached_property

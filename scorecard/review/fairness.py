@@ -218,6 +218,7 @@ def _profiles(
 def fairness_of_sample(
     sample: Sample, groups: Columns, cutoff: float | None, announce: bool = False
 ) -> Fairness:
+    sample = sample.with_everyone()
     card, names = sample.card, column_names(groups)
     if not names:
         raise OptionError("Name at least one column of groups, such as groups='sex'.")

@@ -2,11 +2,10 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -29,63 +28,45 @@ from scorecard.population.row_keys import mixed
 from scorecard.population.sample import Measure, Oddities, Sample
 
 Result = TypeVar("Result")
-USUAL_FOLDS = 5
+_USUAL_FOLDS = 5
 _AMPLE_OUTCOMES = 10_000
 _MOST_DEALT = 20_000_000
 
 
-def _held_out_copies(frequency: Integers, rng: np.random.Generator, folds: int, fold: int) -> Integers:
-    """How many of each row's copies fall in the fold: dealt one by one, or drawn if they are very many."""
-    total = int(frequency.sum())
-    if total > _MOST_DEALT:
-        return np.asarray(rng.multinomial(frequency, np.full(folds, 1 / folds))[:, fold])
-    running = np.append(0, np.cumsum(rng.permutation(total) % folds == fold))
-    return np.asarray(np.diff(running[np.append(0, np.cumsum(frequency))]))
+def _copies(
+    frame: pd.DataFrame, target: Target, rng: np.random.Generator, folds: int, fold: int, held: bool
+) -> pd.DataFrame:
+    """Each row with those of its copies that fall on one side: dealt one by one, or drawn if very many."""
+    outcome, counted = target.read(select(frame, target.columns), APPLICANTS)
+    frequency = np.asarray(outcome.frequency).astype(np.int64)
+    if frequency.sum() > _MOST_DEALT:
+        in_fold = rng.multinomial(frequency, np.full(folds, 1 / folds))[:, fold]
+    else:
+        running = np.append(0, np.cumsum(rng.permutation(frequency.sum()) % folds == fold))
+        in_fold = np.diff(running[np.append(0, np.cumsum(frequency))])
+    copies = in_fold if held else frequency - in_fold
+    [header] = find_columns(frame.columns, [str(target.frequency)])
+    return (frame if counted is None else frame[counted]).assign(**{str(header): copies}).loc[copies > 0]
 
 
-@dataclass(frozen=True)
-class _Dealer:
-    """Customers are dealt whole, alike in every partition. Other rows are dealt within their partition.
+def _dealt(table: Any, target: Target, seed: int, folds: int, fold: int, ahead: range) -> Any:
+    """The rows of the folds that lie so far `ahead` of this one.
 
-    A fold's card is fitted on the next `fitted_on` folds.
+    Customers are dealt whole, alike in every partition. Other rows are dealt within their partition.
     """
 
-    target: Target
-    folds: int
-    seed: int
-    fitted_on: int
-
-    def _rows(self, frame: pd.DataFrame, fold: int, held: bool, partition_info: Any = None) -> pd.DataFrame:
-        target = self.target
+    def chosen(frame: pd.DataFrame, partition_info: Any = None) -> pd.DataFrame:
         number = partition_info["number"] if partition_info else 0
-        rng = np.random.default_rng([self.seed, number] if number > 0 else self.seed)
+        rng = np.random.default_rng([seed, number] if number > 0 else seed)
         if target.customer:
-            dealt: Integers = mixed(
-                customer_hashes(select(frame, [target.customer])[target.customer]), self.seed
-            )
+            dealt: Integers = mixed(customer_hashes(select(frame, [target.customer])[target.customer]), seed)
         elif target.frequency:
-            return self._copies(frame, target.frequency, rng, fold, held)
+            return _copies(frame, target, rng, folds, fold, held=0 in ahead)
         else:
             dealt = rng.permutation(len(frame))
-        ahead = ((dealt % self.folds).astype(np.intp) - fold) % self.folds
-        return frame.iloc[np.flatnonzero(ahead == 0 if held else (ahead > 0) & (ahead <= self.fitted_on))]
+        return frame.iloc[np.flatnonzero(np.isin(((dealt % folds).astype(np.intp) - fold) % folds, ahead))]
 
-    def _copies(
-        self, frame: pd.DataFrame, column: str, rng: np.random.Generator, fold: int, held: bool
-    ) -> pd.DataFrame:
-        outcome, counted = self.target.read(select(frame, self.target.columns), APPLICANTS)
-        [header] = find_columns(frame.columns, [column])
-        frequency = np.asarray(outcome.frequency).astype(np.int64)
-        copies = _held_out_copies(frequency, rng, self.folds, fold)
-        if not held:
-            copies = frequency - copies
-        return (frame if counted is None else frame[counted]).assign(**{str(header): copies}).loc[copies > 0]
-
-    def rows(self, table: Any, fold: int, held: bool) -> Any:
-        """The rows held out in this fold, or the others."""
-        if not is_dask(table):
-            return self._rows(table, fold, held)
-        return table.map_partitions(self._rows, fold, held, meta=self._rows(table._meta, fold, held))
+    return table.map_partitions(chosen, meta=chosen(table._meta)) if is_dask(table) else chosen(table)
 
 
 def candidate_columns(sample: Sample) -> list[str]:
@@ -159,16 +140,8 @@ def _without_regrouping(card: Card, recipe: Recipe) -> Recipe:
     return recipe.replace(**options)
 
 
-class Fold(NamedTuple):
-    """A card fitted without the `held_out` rows, and if asked for, `sketches` of ever smaller ones."""
-
-    card: Card
-    sketches: list[Sketch]
-    held_out: Sample
-
-
-def fitting_columns(sample: Sample, recipe: Recipe) -> Any:
-    return select(sample.table, [*(recipe.variables or ()), *sample.reader.target.columns])
+def fitting_columns(sample: Sample) -> Any:
+    return select(sample.table, [*candidate_columns(sample), *sample.reader.target.columns])
 
 
 def refitted(rows: Any, recipe: Recipe, sketched: bool) -> tuple[Card, list[Sketch]]:
@@ -178,53 +151,16 @@ def refitted(rows: Any, recipe: Recipe, sketched: bool) -> tuple[Card, list[Sket
         return fitter.fit(recipe), fitter.sketches(recipe) if sketched else []
 
 
-def needed_folds(sample: Sample, sketched: bool) -> list[Fold]:
-    """Of the usual folds, enough to give Gini to about ±0.01. Each refit takes twice as many outcomes."""
-    per_fold = sample.totals.row_pairs.min() / USUAL_FOLDS
-    if sample.reader.target.customer:
-        per_fold /= customer_effect(sample.risks())
-    ample = _AMPLE_OUTCOMES / max(per_fold, 1)
-    folds = fitted_folds(sample, USUAL_FOLDS, 0, sketched, fitted_on=math.ceil(2 * ample))
-    return list(islice(folds, math.ceil(ample)))
-
-
-def fitted_folds(
-    sample: Sample, folds: int, seed: int, sketched: bool = False, fitted_on: int | None = None
-) -> Iterator[Fold]:
-    """One fold after another, so that a caller may stop when it knows enough."""
-    rarer = int(sample.totals.row_pairs.min())
-    if not isinstance(folds, int | np.integer) or not 2 <= folds <= rarer:
-        raise OptionError(
-            f"folds cannot be {folds!r}. Give a whole number from 2 to {rarer:,}, the rarer outcome's rows."
-        )
-    if (customer := sample.card.target.customer) and not sample.reader.target.customer:
-        raise DataError(
-            f"The data has no column {customer!r}, which keeps each customer in one fold. Add it."
-        )
-    target, recipe = sample.reader.target, _without_regrouping(sample.card, refitting_recipe(sample))
-    dealer = _Dealer(target, folds, seed, fitted_on or folds - 1)
-    for_fitting = fitting_columns(sample, recipe)
-    for fold in range(folds):
-        try:
-            card, sketches = refitted(dealer.rows(for_fitting, fold, held=False), recipe, sketched)
-        except ScorecardError as error:
-            raise DataError(f"The recipe cannot be refitted without fold {fold + 1}: {error}") from error
-        if anchor := sample.card.anchor:
-            card = moved(card, anchor.shift)
-        yield Fold(card, sketches, sample.part(dealer.rows(sample.table, fold, held=True), card))
-
-
 @dataclass(frozen=True, eq=False)
 class OutOfFold(Sample):
-    """The held-out rows of some folds as one sample, each scored by the card that did not see it."""
+    """The held-out `parts` of some folds as one sample, each scored by its own of the `cards`.
+
+    If asked for, each of those has `sketches` of ever smaller ones.
+    """
 
     parts: tuple[Sample, ...] = ()
-
-    @classmethod
-    def joining(cls, sample: Sample, folds: Iterable[Fold]) -> "OutOfFold":
-        held_out = tuple(fold.held_out for fold in folds)
-        by_state = reduce(add, [part.by_state for part in held_out])
-        return cls(sample.card, sample.table, sample.reader, by_state, parts=held_out)
+    cards: tuple[Card, ...] = ()
+    sketches: tuple[list[Sketch], ...] = ()
 
     @cached_property
     def _other_view(self) -> Sample:
@@ -239,3 +175,38 @@ class OutOfFold(Sample):
     ) -> tuple[Result, Oddities]:
         names = list(columns)
         return reduce(add, [part.total_and_oddities(measure, names) for part in self.parts])
+
+
+def out_of_fold(sample: Sample, folds: int | None = None, seed: int = 0, sketched: bool = False) -> OutOfFold:
+    """Unless `folds` are stated, enough of the usual ones to give Gini to about ±0.01 are held out."""
+    target, rarer = sample.reader.target, int(sample.totals.row_pairs.min())
+    ample = math.inf
+    if folds is None:
+        folds = _USUAL_FOLDS
+        effect = customer_effect(sample.risks()) if target.customer else 1
+        ample = _AMPLE_OUTCOMES / max(rarer / folds / effect, 1)
+    if not isinstance(folds, int | np.integer) or not 2 <= folds <= rarer:
+        raise OptionError(
+            f"folds cannot be {folds!r}. Give a whole number from 2 to {rarer:,}, the rarer outcome's rows."
+        )
+    if (customer := sample.card.target.customer) and not target.customer:
+        raise DataError(
+            f"The data has no column {customer!r}, which keeps each customer in one fold. Add it."
+        )
+    recipe = _without_regrouping(sample.card, refitting_recipe(sample))
+    fitted_on = range(1, math.ceil(min(2 * ample, folds)) + 1)  # Each refit takes twice the ample outcomes.
+    found = []
+    for fold in range(math.ceil(min(ample, folds))):
+        try:
+            rows = _dealt(fitting_columns(sample), target, seed, folds, fold, fitted_on)
+            card, sketches = refitted(rows, recipe, sketched)
+        except ScorecardError as error:
+            raise DataError(f"The recipe cannot be refitted without fold {fold + 1}: {error}") from error
+        if anchor := sample.card.anchor:
+            card = moved(card, anchor.shift)
+        found.append(
+            (sample.part(_dealt(sample.table, target, seed, folds, fold, range(1)), card), card, sketches)
+        )
+    parts, cards, smaller = zip(*found)
+    by_state = reduce(add, [part.by_state for part in parts])
+    return OutOfFold(sample.card, sample.table, sample.reader, by_state, None, parts, cards, smaller)

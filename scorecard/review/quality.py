@@ -17,7 +17,6 @@ from scorecard.data.categories import OTHER, category_text
 from scorecard.data.dates import is_date
 from scorecard.data.frames import columns_of
 from scorecard.data.names import hints_at_date, is_age
-from scorecard.data.outcome import has_column
 from scorecard.errors import ScorecardError
 from scorecard.fitting.survey.kinds import interpret
 from scorecard.fitting.survey.statement import Statement
@@ -149,7 +148,7 @@ def period_table(sample: Sample) -> pd.DataFrame:
     records = []
     for name in filterfalse(is_age, dates):
         try:
-            labels = periods_in(sample, name).labels[:-1] if has_column(sample.table, name) else []
+            labels = periods_in(sample.with_outcomes(), name).labels[:-1] if sample.has(name) else []
         except ScorecardError:  # Such as days and months that cannot be told apart.
             continue
         if labels and all(is_date(label) or is_date(f"{label}-01") for label in labels):

@@ -17,7 +17,7 @@ from scorecard.metrics.risks import Risks
 from scorecard.population.overlap import known_alone, shared_rows
 from scorecard.population.sample import OutcomeReader, Sample
 from scorecard.review.cross_validation import with_copies_together
-from scorecard.review.folds import Fold, fitting_columns, needed_folds, refitted, refitting_recipe
+from scorecard.review.folds import OutOfFold, fitting_columns, out_of_fold, refitted, refitting_recipe
 from scorecard.text import abridged, gini, lines, shown
 
 _CLEARLY_SMALLER = 0.9
@@ -98,15 +98,14 @@ def _keeping(card: Card) -> tuple[str, ...]:
     return (f"The recipe keeps {kept}, so smaller cards give up other variables first.",) if kept else ()
 
 
-def sizes_in_folds(folds: Sequence[Fold]) -> Sizes:
-    table = _table([_curve(fold.sketches, fold.held_out) for fold in folds])
+def sizes_in_folds(held_out: OutOfFold) -> Sizes:
+    table = _table(list(map(_curve, held_out.sketches, held_out.parts)))
     means = "The smaller cards’ variables and bins are rounded means over the folds."
-    return Sizes(table, "cross-validation", (means, *_keeping(folds[0].held_out.card)))
+    return Sizes(table, "cross-validation", (means, *_keeping(held_out.card)))
 
 
 def sizes_on_test(fitting: Sample, test: Sample, name: str) -> Sizes:
-    recipe = refitting_recipe(fitting)
-    _, sketches = refitted(fitting_columns(fitting, recipe), recipe, sketched=True)
+    _, sketches = refitted(fitting_columns(fitting), refitting_recipe(fitting), sketched=True)
     return Sizes(_table([_curve(sketches, test)]), name, _keeping(test.card))
 
 
@@ -137,8 +136,7 @@ def sizes(card: Card, rows: Rows, test: Rows | None = None) -> Sizes:
     """
     sample = Sample.of(card, rows)
     if test is None:
-        sample = with_copies_together(sample)
-        return sizes_in_folds(needed_folds(sample, sketched=True))
+        return sizes_in_folds(out_of_fold(with_copies_together(sample), sketched=True))
     held_out = Sample.of(card, test)
     # The smaller cards are fitted on `rows`, which need not be the card's own fitting sample.
     if words := shared_rows(sample, held_out).words or known_alone(held_out).words:

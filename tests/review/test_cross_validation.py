@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 
 import scorecard as sc
 from scorecard.population.sample import Sample
-from scorecard.review.folds import fitted_folds
+from scorecard.review.folds import out_of_fold
 
 
 def test_equals_a_loop_by_hand(card, past):
@@ -72,5 +72,5 @@ def test_points_set_by_label_survive_other_bins(cards, past):
     first, second = cards["bins"].feature("age").binning.labels[:3:2]
     card = sc.fit(past, "bad", points={"age": {first: -20, second: 0}})
     inside = past[:2].assign(age=[18, card.feature("age").binning.cuts[1]])
-    for fold in fitted_folds(Sample.of(card, past), 2, seed=0):
-        assert list(fold.card.points(inside)["age"]) == [-20, 0]
+    for refitted in out_of_fold(Sample.of(card, past), 2).cards:
+        assert list(refitted.points(inside)["age"]) == [-20, 0]

@@ -1,23 +1,24 @@
 """The card's estimates beside statsmodels', and beside those that no shrinkage has touched."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from scorecard.blocks.arrays import Flags, Floats
+from scorecard.card.arithmetic import wrong_numbers
 from scorecard.card.card import Card
+from scorecard.card.feature import Feature
 from scorecard.card.wording import label_words
 from scorecard.data.frames import Rows
 from scorecard.errors import listed
+from scorecard.fitting.variables.bases import THIN_ROWS
 from scorecard.metrics.risks import ratio
 from scorecard.population.sample import Sample
-from scorecard.review.crosscheck.consistency import inconsistencies
+from scorecard.review.crosscheck.design import Estimated
 from scorecard.text import counted, fixed, lines, percent, quoted, shown, whole
-
-if TYPE_CHECKING:
-    from scorecard.review.crosscheck.fits import Plain
 
 COEF_TOLERANCE = 1e-7
 ERROR_TOLERANCE = 1e-6
@@ -85,46 +86,41 @@ def _coef_agree(ours: Floats, theirs: Floats, unit: Floats) -> Flags:
 
 
 def _side_by_side(
-    card: Card, ours: tuple[Floats, Floats], theirs: tuple[Floats, Floats], unit: Floats, notes: list[str]
+    card: Card, ours: Estimated, theirs: Estimated, unit: Floats, notes: list[str]
 ) -> pd.DataFrame:
-    """Each side is the coefficients and their covariance. A term with a note has no error to compare."""
-    (coef, covariance), (their_coef, their_covariance) = ours, theirs
+    """A term with a note has no error to compare."""
     is_sound = np.array(notes) == ""
     errors, their_errors = (
-        np.where(is_sound, np.sqrt(np.abs(np.diag(matrix))), np.nan)
-        for matrix in (covariance, their_covariance)
+        np.where(is_sound, np.abs(np.diag(each.covariance)) ** 0.5, np.nan) for each in (ours, theirs)
     )
     relative = ratio(errors, their_errors) - 1
-    apart = ratio(np.abs(covariance - their_covariance), np.outer(their_errors, their_errors))
-    errors_agree = (np.abs(relative) <= ERROR_TOLERANCE) & (apart[:, is_sound] <= 2 * ERROR_TOLERANCE).all(
-        axis=1
-    )
+    apart = ratio(np.abs(ours.covariance - theirs.covariance), np.outer(their_errors, their_errors))
+    covariances_agree = (apart[:, is_sound] <= 2 * ERROR_TOLERANCE).all(axis=1)
+    errors_agree = (np.abs(relative) <= ERROR_TOLERANCE) & covariances_agree
     columns = {
-        "coef": coef,
-        "coef_statsmodels": their_coef,
-        "coef_difference": coef - their_coef,
+        "coef": ours.coef,
+        "coef_statsmodels": theirs.coef,
+        "coef_difference": ours.coef - theirs.coef,
         "std_error": errors,
         "std_error_statsmodels": their_errors,
         "std_error_difference": relative,
-        "agrees": _coef_agree(coef, their_coef, unit) & (errors_agree | ~is_sound),
+        "agrees": _coef_agree(ours.coef, theirs.coef, unit) & (errors_agree | ~is_sound),
         "note": notes,
     }
     return pd.DataFrame(columns, index=pd.Index(card.terms, name="term"))
 
 
-def _card_table(card: Card, theirs: tuple[Floats, Floats], unit: Floats) -> pd.DataFrame:
+def _card_table(card: Card, theirs: Estimated, unit: Floats) -> pd.DataFrame:
     notes = dict.fromkeys(card.unsound_terms, "not converged")
     notes |= dict.fromkeys(card.estimates.separated, "separated")
     notes |= dict.fromkeys(card.estimates.collinear, "collinear")
-    notes |= {
-        term: "set" for each in card.features for term in each.terms[len(each.terms) - len(each.fixed) :]
-    }
-    ours = np.array(card.estimates.coef), card.estimates.covariance_matrix
+    for feature in card.features:
+        notes |= dict.fromkeys(feature.terms[len(feature.terms) - len(feature.fixed) :], "set")
+    ours = Estimated(np.array(card.estimates.coef), card.estimates.covariance_matrix)
     return _side_by_side(card, ours, theirs, unit, [notes.get(term, "") for term in card.terms])
 
 
-def _plain_table(card: Card, plain: "Plain", unit: Floats, own: pd.DataFrame) -> pd.DataFrame:
-    table = _side_by_side(card, plain.ours, plain.theirs, unit, plain.notes)
+def _beside_the_card(table: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
     # A separated term runs off to infinity, and is only where the descent stopped.
     has_no_estimate = table["note"].isin(["separated", "not converged"])
     table.loc[has_no_estimate, ["coef", "coef_statsmodels", "coef_difference"]] = np.nan
@@ -152,12 +148,6 @@ def _departures(card: Card) -> list[str]:
     return [cause for cause, applies in causes.items() if applies]
 
 
-def _solver_words(in_one_call: bool) -> str:
-    if in_one_call:
-        return "statsmodels' Logit.fit"
-    return "statsmodels' Newton solver, with its Logit model's score summed over blocks,"
-
-
 def term_words(card: Card, term: str) -> str:
     """A term as a reader would say it: its variable's label, and its bin in words."""
     feature = next((each for each in card.features if term in each.terms), None)
@@ -169,12 +159,9 @@ def term_words(card: Card, term: str) -> str:
     return f"{card.label(feature.name)}: {label_words(card, feature.name, label)}"
 
 
-def _shrinkage_words(card: Card, table: pd.DataFrame, plain: "Plain") -> str:
-    start = "from zero" if plain.from_zero else "from our estimates"
-    sentences = [
-        f"The same bins were fitted without {' or '.join(_departures(card))}, by this package and by "
-        f"{_solver_words(plain.in_one_call)} {start}."
-    ]
+def _shrinkage_words(card: Card, table: pd.DataFrame, solver: str) -> str:
+    departures = " or ".join(_departures(card))
+    sentences = [f"The same bins were fitted without {departures}, by this package and by {solver}."]
     effects = table.iloc[1:].query("note == ''")
     if len(effects):
         moves = (effects["shrinkage"] / effects["std_error"]).abs()
@@ -202,14 +189,13 @@ def _error_words(card: Card) -> str:
     return f"{sandwich}, with the penalty in both its bread and its meat" if is_penalised else sandwich
 
 
-def _compared(card: Card, rows: float, in_one_call: bool) -> str:
+def _compared(card: Card, rows: float, solver: str) -> str:
     odds, unsound = card.recipe.reject_odds, card.unsound_terms
+    is_shrunk = _is_shrunk(card)
     additions = {
         "Each row counts by its frequency.": card.target.frequency,
         "Each row counts by its sampling weight.": card.target.weights,
-        "The card's own ridge penalty was added, with its size and its centre taken as given.": _is_shrunk(
-            card
-        ),
+        "The card's own ridge penalty was added, with its size and its centre taken as given.": is_shrunk,
         "Points that were set by judgement were held.": any(feature.fixed for feature in card.features),
         "Firth's term was added to the score.": card.recipe.firth,
         f"The rejects' outcomes were inferred anew from statsmodels' own fit to the known ones, at "
@@ -219,7 +205,7 @@ def _compared(card: Card, rows: float, in_one_call: bool) -> str:
     }
     return " ".join(
         [
-            f"Starting from zero effects, {_solver_words(in_one_call)} refitted the card's design on "
+            f"Starting from zero effects, {solver} refitted the card's design on "
             f"{whole(rows)} rows, with the bins taken as given.",
             f"Coefficients must agree to {COEF_TOLERANCE:g} (a slope: per standard deviation), and standard "
             f"errors, from {_error_words(card)}, to {ERROR_TOLERANCE:g} of their size.",
@@ -248,47 +234,60 @@ def _other_rows(sample: Sample) -> str | None:
     return None
 
 
-def _differing(table: pd.DataFrame) -> str:
-    return listed(table.index[~table["agrees"]])
+def _term_is_woe(feature: Feature) -> bool:
+    """But for a bin without rows. One that is thin, or whose points were set, may be neutral."""
+    term, rows = np.array(feature.design)[:, 0], feature.counts.tally.rows
+    may_be_neutral = rows < THIN_ROWS
+    may_be_neutral[list(feature.fixed)] = True
+    is_checked = (rows > 0) & ~(may_be_neutral & (term == 0))
+    return np.allclose(term[is_checked], np.array(feature.woe)[is_checked], rtol=1e-9, atol=1e-8)
+
+
+def _inconsistencies(card: Card) -> list[str]:
+    """A sentence for each number in the card that does not follow from the others."""
+    faults = list(wrong_numbers(card))
+    for feature in card.features:
+        ranges = [bin for bin in feature.binning.bins if bin.kind == "range"]
+        if any(this.high != following.low for this, following in pairwise(ranges)):
+            faults.append(f"the ranges of {feature.name!r}")
+        if feature.sign and not feature.slope and not _term_is_woe(feature):
+            faults.append(f"the term and the WoE of {feature.name!r}")
+    return [f"In the card, {fault} do not fit together." for fault in faults]
 
 
 def crosscheck_sample(sample: Sample) -> Crosscheck:
     """`crosscheck` on rows that are already read."""
-    card, problems = sample.card, inconsistencies(sample.card)
+    card, problems = sample.card, _inconsistencies(sample.card)
     if reason := _other_rows(sample):
         unknown = np.full((len(card.terms),) * 2, np.nan)
-        table = _card_table(card, (unknown[0], unknown), np.ones(len(unknown)))
-        status: Literal["disagrees", "other_rows"] = "disagrees" if problems else "other_rows"
-        return Crosscheck(status, table, "statsmodels refitted nothing.", (*problems, reason))
-    if changed := sample.altered_variables:
-        problems.append(
-            f"The counts per bin of {listed(changed)} are not the card's: bins or values changed."
-        )
+        table = _card_table(card, Estimated(unknown[0], unknown), np.ones(len(unknown)))
+        compared = "statsmodels refitted nothing."
+        return Crosscheck("disagrees" if problems else "other_rows", table, compared, (*problems, reason))
     from scorecard.review.crosscheck.fits import SecondFits  # statsmodels is slow to load
 
+    if changed := listed(sample.altered_variables):
+        problems.append(f"The counts per bin of {changed} are not the card's: bins or values changed.")
     fits = SecondFits(sample.as_fitted())
-    refitted, unit = fits.as_it_is(), fits.design.unit
-    table = _card_table(card, refitted.estimated, unit)
-    if not table["agrees"].all():
-        problems.append(f"statsmodels' estimates differ for {_differing(table)}.")
-    known_coef = card.estimates.known_coef
-    if known_coef and not _coef_agree(np.array(known_coef), refitted.known_coef, unit).all():
+    unit = fits.design.unit
+    refitted, their_known = fits.as_it_is()
+    table = _card_table(card, refitted, unit)
+    if differing := listed(table.index[~table["agrees"]]):
+        problems.append(f"statsmodels' estimates differ for {differing}.")
+    if (known := card.estimates.known_coef) and not _coef_agree(np.array(known), their_known, unit).all():
         problems.append(
             "statsmodels' estimates differ for the known outcomes, from which rejects were inferred."
         )
 
-    plain_table, shrinkage = None, ""
+    plain, shrinkage = None, ""
     if _departures(card):
-        plain = fits.plain()
-        plain_table = _plain_table(card, plain, unit, table)
-        shrinkage = _shrinkage_words(card, plain_table, plain)
-        if not plain_table["agrees"].all():
-            problems.append(
-                f"statsmodels' maximum-likelihood estimates differ for {_differing(plain_table)}."
-            )
-    compared = _compared(card, sample.totals.rows[0], refitted.in_one_call)
+        ours, theirs, notes = fits.plain()
+        plain = _beside_the_card(_side_by_side(card, ours, theirs, unit, notes), table)
+        shrinkage = _shrinkage_words(card, plain, theirs.solver)
+        if differing := listed(plain.index[~plain["agrees"]]):
+            problems.append(f"statsmodels' maximum-likelihood estimates differ for {differing}.")
+    compared = _compared(card, sample.totals.rows[0], refitted.solver)
     return Crosscheck(
-        "disagrees" if problems else "agrees", table, compared, tuple(problems), plain_table, shrinkage
+        "disagrees" if problems else "agrees", table, compared, tuple(problems), plain, shrinkage
     )
 
 

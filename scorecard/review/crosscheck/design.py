@@ -3,19 +3,17 @@
 Neighbouring variables share one joint code, so a row of sixty terms is about five small numbers.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Collection
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Floats, Integers, spans
+from scorecard.blocks.arrays import Floats, spans
 from scorecard.blocks.passes import Blocks
 from scorecard.card.card import Card
-from scorecard.card.placement import Placed
 from scorecard.data.frames import is_dask, partitions, select
 from scorecard.data.outcome import Outcome, State, Target
 from scorecard.logistic.factors import Factor, FactorBatch
@@ -24,70 +22,62 @@ _MOST_JOINT_LEVELS = 256
 _BLOCK_ROWS = 1 << 16
 
 
-@dataclass(frozen=True, eq=False)
+class Estimated(NamedTuple):
+    """In the card's terms. `solver` says in words how statsmodels made them."""
+
+    coef: Floats
+    covariance: Floats
+    solver: str = ""
+
+
+def _runs(card: Card) -> list[slice]:
+    """The runs of variables that share a code."""
+    starts, levels = [], np.inf
+    for position, feature in enumerate(card.features):
+        levels *= len(feature.design)
+        if levels > _MOST_JOINT_LEVELS:
+            starts.append(position)
+            levels = len(feature.design)
+    return [slice(*ends) for ends in pairwise([*starts, len(card.features)])]
+
+
 class CardDesign:
-    """Slopes are standardised, for Newton's stopping rule is absolute. `to_card` undoes that."""
+    """Slopes are standardised, for Newton's stopping rule is absolute. `to_card` and `from_card` convert.
 
-    card: Card
+    The `pinned` terms are those of the bins whose points were set.
+    """
 
-    @cached_property
-    def _centre_and_unit(self) -> tuple[Floats, Floats]:
-        centre, unit = np.zeros(len(self.card.terms)), np.ones(len(self.card.terms))
-        for feature, span in self.card.term_spans():
+    def __init__(self, card: Card) -> None:
+        terms = len(card.terms)
+        self.card = card
+        self.centre = np.zeros(terms)
+        self.unit = np.ones(terms)
+        self.pinned = np.zeros(terms, dtype=bool)
+        self.penalty = np.zeros((terms, terms))
+        self.prior_mean = np.zeros(terms)
+        for feature, span in card.term_spans():
+            self.pinned[span.stop - len(feature.fixed) : span.stop] = True
+            self.penalty[span, span] = feature.penalty or 0
+            self.prior_mean[span] = feature.prior_mean or 0
             if feature.slope:
-                centre[span.start] = feature.slope.mean
-                unit[span.start] = feature.slope.spread or 1
-        return centre, unit
+                self.centre[span.start] = feature.slope.mean
+                self.unit[span.start] = feature.slope.spread or 1
+        self.penalty /= np.outer(self.unit, self.unit)
+        self.prior_mean *= self.unit
+        self.from_card = np.diag(self.unit)
+        self.from_card[0] += self.centre
+        self.to_card = np.diag(1 / self.unit)
+        self.to_card[0] -= self.centre / self.unit
+        self._groups = _runs(card)
+        self._factors = list(map(self._factor, self._groups))
 
-    @property
-    def unit(self) -> Floats:
-        return self._centre_and_unit[1]
-
-    @cached_property
-    def to_card(self) -> Floats:
-        """The matrix that takes coefficients of this design to those of the card's terms."""
-        centre, unit = self._centre_and_unit
-        change = np.diag(1 / unit)
-        change[0] -= centre / unit
-        return change
-
-    def from_card(self, coef: Sequence[float] | Floats) -> Floats:
-        centre, unit = self._centre_and_unit
-        standardised = np.asarray(coef) * unit
-        standardised[0] += centre @ coef
-        return np.asarray(standardised)
-
-    @cached_property
-    def prior(self) -> tuple[Floats, Floats]:
-        """The card's penalty and prior mean."""
-        penalty, mean = np.zeros((len(self.unit),) * 2), np.zeros(len(self.unit))
-        for feature, span in self.card.term_spans():
-            penalty[span, span] = feature.penalty or 0
-            mean[span] = feature.prior_mean or 0
-        return penalty / np.outer(self.unit, self.unit), mean * self.unit
-
-    @cached_property
-    def _groups(self) -> list[slice]:
-        """The runs of variables that share a code."""
-        starts, levels = [], np.inf
-        for position, feature in enumerate(self.card.features):
-            levels *= len(feature.design)
-            if levels > _MOST_JOINT_LEVELS:
-                starts.append(position)
-                levels = len(feature.design)
-        return [slice(*ends) for ends in pairwise([*starts, len(self.card.features)])]
-
-    @cached_property
-    def _factors(self) -> list[Factor]:
-        centre, unit = self._centre_and_unit
-        with_spans, factors = list(self.card.term_spans()), []
-        for group in self._groups:
-            designs = [np.array(feature.design) for feature, _ in with_spans[group]]
-            bins = np.indices([len(design) for design in designs]).reshape(len(designs), -1)
-            joint = np.hstack([design[each] for design, each in zip(designs, bins)])
-            span = slice(with_spans[group][0][1].start, with_spans[group][-1][1].stop)
-            factors.append(Factor((joint - centre[span]) / unit[span], span))
-        return factors
+    def _factor(self, group: slice) -> Factor:
+        features, own_spans = zip(*list(self.card.term_spans())[group])
+        designs = [np.array(feature.design) for feature in features]
+        bins = np.indices([len(design) for design in designs]).reshape(len(designs), -1)
+        joint = np.hstack([design[each] for design, each in zip(designs, bins)])
+        span = slice(own_spans[0].start, own_spans[-1].stop)
+        return Factor((joint - self.centre[span]) / self.unit[span], span)
 
     def blocks(self, table: Any, target: Target, among: Collection[State]) -> Blocks[FactorBatch]:
         """The rows in those states. All of a customer's are in one block."""
@@ -100,7 +90,9 @@ class CardDesign:
     def _divided(self, target: Target, among: Collection[State], frame: pd.DataFrame) -> list[FactorBatch]:
         outcome, counted = target.read(frame, among)
         variables = self.card.place(frame if counted is None else frame[counted]).variables
-        levels = [_joint_code(variables[group]) for group in self._groups]
+        codes = [placed.codes for placed in variables]
+        sizes = [len(feature.design) for feature in self.card.features]
+        levels = [np.ravel_multi_index(codes[group], sizes[group]).astype(np.int32) for group in self._groups]
         slope_terms = np.array([span.start for each, span in self.card.term_spans() if each.slope], np.intp)
         distances = [placed.distance for placed in variables if placed.distance is not None]
         slopes = np.reshape(distances, (len(distances), len(outcome))) / self.unit[slope_terms, None]
@@ -110,14 +102,6 @@ class CardDesign:
             )
             for rows in _row_blocks(outcome)
         ]
-
-
-def _joint_code(variables: Sequence[Placed]) -> Integers:
-    code = variables[0].codes.astype(np.int32)
-    for placed in variables[1:]:
-        code *= len(placed.feature.design)
-        code += placed.codes
-    return code
 
 
 def _row_blocks(outcome: Outcome) -> list[Any]:

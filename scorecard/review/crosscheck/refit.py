@@ -9,18 +9,19 @@ which only points the way of each step.
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 from statsmodels.base.model import LikelihoodModel
 from statsmodels.discrete.discrete_model import Logit
 from statsmodels.tools.sm_exceptions import MissingDataError
 
 from scorecard.blocks.arrays import Flags, Floats, Numbers, spans
 from scorecard.blocks.passes import Blocks
-from scorecard.data.outcome import Outcome
+from scorecard.data.outcome import Outcome, Target
 from scorecard.logistic.factors import FactorBatch
 
 _MOST_CELLS_AT_ONCE = 3_000_000
@@ -57,13 +58,12 @@ class Block:
     def outcome(self) -> Outcome:
         return self.batch.outcome
 
-    @cached_property
-    def weight(self) -> Floats | float:
-        return 1.0 if self.outcome.weight is None else self.outcome.weight
-
-    def logit(self, params: Floats) -> "_Logit":
+    def terms(self, params: Floats) -> tuple[Floats, Floats]:
+        """Each row's residual and variance, by statsmodels' model with the log-odds as its only term."""
         log_odds = self.members @ (self.table @ params)
-        return _Logit(Logit(self.outcome.bad.astype(np.float64), log_odds, check_rank=False, hasconst=False))
+        model = Logit(self.outcome.bad.astype(np.float64), log_odds, check_rank=False, hasconst=False)
+        with np.errstate(over="ignore", divide="ignore"):
+            return model.score_factor(np.ones(1)), -model.hessian_factor(np.ones(1))
 
     def project(self, values: Floats) -> Floats:
         return np.asarray(values @ self.members @ self.table)
@@ -81,84 +81,65 @@ class Block:
         return gram
 
 
-class _Logit(NamedTuple):
-    """statsmodels' model of some rows, with their log-odds as its only term."""
-
-    model: Any
-
-    def _at_one(self, method: Any) -> Floats:
-        with np.errstate(over="ignore", divide="ignore"):
-            return np.asarray(method(np.ones(1)))
-
-    @property
-    def probability(self) -> Floats:
-        return self._at_one(self.model.predict)
-
-    @property
-    def residual(self) -> Floats:
-        return self._at_one(self.model.score_factor)
-
-    @property
-    def variance(self) -> Floats:
-        return -self._at_one(self.model.hessian_factor)
-
-
 def inferred(params: Floats, odds: float, rows: Block) -> list[Block]:
     """Rejects, each with the fraction of bad that these coefficients give it at `odds` times the odds."""
-    shifted = params + np.log(odds) * np.eye(1, len(params))[0]
-    outcome = replace(rows.outcome, bad=rows.logit(shifted).probability)
+    outcome = replace(rows.outcome, bad=expit(rows.members @ (rows.table @ params) + np.log(odds)))
     return [replace(rows, batch=replace(rows.batch, outcome=outcome))]
 
 
 def _derivatives(params: Floats, rows: Block) -> tuple[Floats, Floats]:
-    logit = rows.logit(params)
-    return rows.project(rows.weight * logit.residual), rows.batch.gram(rows.weight * logit.variance)
-
-
-def _information(params: Floats, rows: Block) -> Floats:
-    return rows.gram(rows.weight * rows.logit(params).variance)
+    residual, variance = rows.terms(params)
+    weight = rows.outcome.row_weights
+    return rows.project(weight * residual), rows.batch.gram(weight * variance)
 
 
 def _firth_terms(params: Floats, covariance: Floats, rows: Block) -> tuple[Floats, Floats]:
     """Firth's addition to the score, and a curvature for it that keeps Newton's steps from overshooting."""
-    logit = rows.logit(params)
-    variance = logit.variance
+    residual, variance = rows.terms(params)
     spread = np.concatenate([np.einsum("ij,ij->i", x @ covariance, x) for _, x in rows.chunks()])
-    leverage = rows.weight * variance * spread
-    return rows.project(leverage * (0.5 - logit.probability)), rows.batch.gram(leverage * variance)
+    leverage = rows.outcome.row_weights * variance * spread
+    probability = rows.outcome.bad - residual
+    return rows.project(leverage * (0.5 - probability)), rows.batch.gram(leverage * variance)
 
 
-def _meat(params: Floats, rows: Block) -> tuple[Floats, int]:
-    """The scores' sum of squares, by row or by customer, and the customers."""
-    residual, outcome = rows.logit(params).residual, rows.outcome
+def _error_sums(params: Floats, robust: bool, rows: Block) -> tuple[Floats, Floats | None, int]:
+    """The information and, if `robust`, the scores' sum of squares by row or customer, and the customers."""
+    residual, variance = rows.terms(params)
+    outcome, weight = rows.outcome, rows.outcome.row_weights
+    information = rows.gram(weight * variance)
+    if not robust:
+        return information, None, 0
     if outcome.customer is None:
-        return rows.gram(rows.weight * (1 if outcome.sampling is None else outcome.sampling) * residual**2), 0
+        return information, rows.gram(weight * outcome.sampling * residual**2), 0
     _, customer = np.unique(outcome.customer, return_inverse=True)
-    summing = sparse.csr_array((rows.weight * residual, (customer, np.arange(len(customer)))))
+    summing = sparse.csr_array((weight * residual, (customer, np.arange(len(customer)))))
     scores = summing @ rows.members @ rows.table
-    return scores.T @ scores, len(scores)
+    return information, scores.T @ scores, len(scores)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Terms that are not `free` stay at `start`. Of the `blocks`, only the `known` ones are evidence."""
 
+    target: Target
     blocks: Blocks[Block]
     known: Blocks[Block]
     rows: float
     start: Floats
     free: Flags
     penalty: Floats
-    prior_mean: Floats
-    firth: bool
-    weighted: bool
-    robust: bool
+    prior_mean: Floats | float = 0.0
+    firth: bool = False
+
+    @property
+    def robust(self) -> bool:
+        return bool(self.target.weights or self.target.customer)
 
     @property
     def is_one_call(self) -> bool:
         """Whether `Logit.fit` can take it as it is."""
-        is_plain = not (self.firth or self.weighted or self.penalty.any()) and self.blocks is self.known
-        return is_plain and self.rows * len(self.start) <= _MOST_CELLS_AT_ONCE
+        is_plain = not (self.firth or self.target.weight_columns or self.penalty.any())
+        return is_plain and self.blocks is self.known and self.rows * len(self.start) <= _MOST_CELLS_AT_ONCE
 
     def whole(self, free_params: Floats) -> Floats:
         params = self.start.copy()
@@ -176,10 +157,11 @@ class Problem:
 
 
 class _SummedLogit(LikelihoodModel):  # type: ignore[misc]
-    def __init__(self, problem: Problem, last_step: float) -> None:
+    def __init__(self, problem: Problem) -> None:
         super().__init__(np.zeros(1))
         self.problem = problem
-        self.last_step = last_step
+        # Newton's error is the square of its last step, but under Firth only a fraction of it.
+        self.last_step, self.most_steps = (1e-11, 1000) if problem.firth else (1e-5, 100)
         self.latest: tuple[Floats, Floats, Floats] | None = None
 
     def _at(self, free_params: Floats) -> tuple[Floats, Floats]:
@@ -211,30 +193,24 @@ class _SummedLogit(LikelihoodModel):  # type: ignore[misc]
         """The solver only reports it, and nothing reads that."""
         return np.nan
 
-
-def _summed_fit(problem: Problem) -> Floats:
-    # Newton's error is the square of its last step, but under Firth only a fraction of it.
-    last_step, most_steps = (1e-11, 1000) if problem.firth else (1e-5, 100)
-    fitted = _SummedLogit(problem, last_step).fit(
-        problem.start[problem.free], "newton", most_steps, disp=False, ridge_factor=0, tol=last_step
-    )
-    return problem.whole(fitted.params)
+    def solved(self) -> Floats:
+        start = self.problem.start[self.problem.free]
+        fitted = self.fit(start, "newton", self.most_steps, disp=False, ridge_factor=0, tol=self.last_step)
+        return self.problem.whole(fitted.params)
 
 
 def _summed_covariance(problem: Problem, params: Floats) -> Floats:
-    information = problem.known.total(partial(_information, params)) + problem.penalty
-    bread = problem.spread_out(np.linalg.inv(problem.among_free(information)))
-    if not problem.robust:
+    information, meat, customers = problem.known.total(partial(_error_sums, params, problem.robust))
+    bread = problem.spread_out(np.linalg.inv(problem.among_free(information + problem.penalty)))
+    if meat is None:
         return bread
-    meat, customers = problem.known.total(partial(_meat, params))
-    if customers:
-        meat *= small_sample_factor(customers, problem.rows, len(params))
+    meat *= small_sample_factor(customers, problem.rows, len(params))
     return np.asarray(bread @ (meat + problem.penalty) @ bread)
 
 
-def small_sample_factor(customers: int, rows: float, terms: int) -> float:
+def small_sample_factor(customers: int | None, rows: float, terms: int) -> float:
     """What statsmodels multiplies a clustered covariance by."""
-    return customers / max(customers - 1, 1) * (rows - 1) / max(rows - terms, 1)
+    return customers / max(customers - 1, 1) * (rows - 1) / max(rows - terms, 1) if customers else 1.0
 
 
 def _one_call(problem: Problem) -> tuple[Floats, Floats]:
@@ -262,7 +238,7 @@ def solve(problem: Problem, with_errors: bool = True) -> tuple[Floats, Floats]:
             warnings.simplefilter("ignore")
             if problem.is_one_call:
                 return _one_call(problem)
-            params = _summed_fit(problem)
+            params = _SummedLogit(problem).solved()
             return params, _summed_covariance(problem, params) if with_errors else unknown
     except (np.linalg.LinAlgError, MissingDataError):
         return unknown[0], unknown
