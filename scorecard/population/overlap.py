@@ -193,9 +193,11 @@ def _hashes(sample: Sample, groups: list[list[str]]) -> Hashes:
     def hashed(frame: pd.DataFrame) -> list[Hashes]:
         frame, outcome, _ = reader.read(frame)
         values = pd.DataFrame({name: _as_scored(card, name, frame[name]) for name in names}, copy=False)
-        values[_OUTCOME] = outcome.bad
+        copies = 1 if outcome.frequency is None else outcome.frequency.astype(np.int64)
+        values[_OUTCOME] = np.where(outcome.bad, copies, -copies)
         values[_INDEX] = pd.util.hash_pandas_object(frame.index).to_numpy()
-        return [np.array([row_hashes(values[group]) for group in groups])]
+        hashes = np.array([row_hashes(values[group]) for group in groups])
+        return [hashes.repeat(np.minimum(copies, 3), axis=1)]  # Beyond a pair, the count tells no more.
 
     return np.hstack(sample.frames(names).total(hashed))
 

@@ -20,7 +20,6 @@ from scorecard.card.unseen import announce_unseen
 from scorecard.data.frames import Rows, as_table, find_columns, is_dask, partitions, select
 from scorecard.data.outcome import APPLICANTS, KNOWN, Outcome, State, Target, has_column, is_among
 from scorecard.errors import DataError, OptionError, listed, warn
-from scorecard.fitting.applicants import class_codes
 from scorecard.metrics.customers import CustomerRows
 from scorecard.metrics.risks import ApplicantSums, Risks
 from scorecard.population.holdout import is_drawn_by_row, origin_of
@@ -154,7 +153,7 @@ def _scored(
     counted, outcome, known = reader.outcomes(frame)
     frame = _among(frame, counted)
     placement = card.place(frame)
-    classes = [class_codes(placed, frame) for placed in placement.variables]
+    classes = [placed.class_codes(frame) for placed in placement.variables]
     scoring = scorer.place(frame) if scorer else placement
     scored = Scored(placement, scoring.log_odds(), scoring.score(), classes, outcome, known)
     return (

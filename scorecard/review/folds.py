@@ -22,7 +22,7 @@ from scorecard.data.frames import find_columns, is_dask, select
 from scorecard.data.outcome import APPLICANTS, Target
 from scorecard.errors import DataError, OptionError, ScorecardError, ScorecardWarning
 from scorecard.fitting.fitter import Fitter
-from scorecard.fitting.sketches import Sketch
+from scorecard.fitting.models.projected import Sketch
 from scorecard.metrics.calibration import customer_effect
 from scorecard.population.row_keys import mixed
 from scorecard.population.sample import Measure, Oddities, Sample

@@ -11,7 +11,7 @@ from scorecard.blocks.arrays import Integers
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
 from scorecard.errors import DataError
-from scorecard.fitting.sketches import Sketch
+from scorecard.fitting.models.projected import Sketch
 from scorecard.metrics.ranking import area, auc_error, gini_interval
 from scorecard.metrics.risks import Risks
 from scorecard.population.overlap import known_alone, shared_rows

@@ -291,9 +291,7 @@ def _validated(
     statistic, p_value = calibration.hosmer_lemeshow(tenths, shared.overlap == "same")
     grade_table = grading.table(sums.by_grade, whole)
     effect = calibration.customer_effect(risks)
-    figures = (
-        ranking.gini_figures(risks) | calibration.calibration_line(risks) | calibration.observed(risks, whole)
-    )
+    figures: dict[str, Any] = ranking.gini_figures(risks) | calibration.observed(risks, whole)
     del figures["count"], figures["bads"]
     result = Validation(
         rows_without_target=sample.rows_without_target,
@@ -314,6 +312,7 @@ def _validated(
         segments=_segment_table(groupings, sums.by_segment, whole),
         by_class=sums.classes,
         **figures,
+        **calibration.calibration_line(risks),
         **provenance(sample, shared, oddities),
     )
     return result, oddities

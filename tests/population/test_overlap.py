@@ -119,6 +119,14 @@ def test_rows_that_coincide_are_neither_shared_nor_copies(columns, levels, skew)
         assert overlap(card, fitting, few_valued(rows, seed, columns, levels, skew)) == "none"
 
 
+@pytest.mark.parametrize(("columns", "levels"), [(3, 4), (5, 5)])
+def test_counted_rows_are_compared_as_repeated_ones(columns, levels):
+    cells = few_valued(6000, 0, columns, levels, 0.5).drop(columns="id").value_counts().reset_index(name="n")
+    fitting, test = sc.hold_out(cells, frequency="n")
+    card = sc.fit(fitting, "bad", frequency="n")
+    assert overlap(card, fitting, test) == "none" and overlap(card, fitting, fitting[::2]) == "part"
+
+
 def test_a_part_is_found_among_coincidences():
     fitting = few_valued(3000, 0, 5, 6)
     assert overlap(sc.fit(fitting, "bad"), fitting, fitting[:900]) == "part"

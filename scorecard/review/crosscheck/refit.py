@@ -110,7 +110,7 @@ def _error_sums(params: Floats, robust: bool, rows: Block) -> tuple[Floats, Floa
     if not robust:
         return information, None, 0
     if outcome.customer is None:
-        return information, rows.gram(weight * outcome.sampling * residual**2), 0
+        return information, rows.gram(weight * np.asarray(outcome.sampling) * residual**2), 0
     _, customer = np.unique(outcome.customer, return_inverse=True)
     summing = sparse.csr_array((weight * residual, (customer, np.arange(len(customer)))))
     scores = summing @ rows.members @ rows.table

@@ -29,7 +29,7 @@ _OUTSIDE_BY_CHANCE = 2
 """A fresh sample as large as the fitted one has on average a row beyond each end of the fitted range."""
 _OFF_SCALE_IN_FITTING = 0.05
 """At most this share of the fitted values is off scale."""
-_LEEWAY_OF_ALL_ROWS = 2.5
+_LEEWAY_OF_MAIN_TEST = 2.5
 """Times the usual significance, this is one end of a 95% interval."""
 _IF_RISKIER = "The card understates risk. If future applicants will be like these, recalibrate it."
 _IF_SAFER = (
@@ -66,14 +66,16 @@ def weak_card_finding(severity: Severity, where: str, result: Any, section: str)
     return Finding(severity, "weak_card", "", message, action, section)
 
 
-def fall_severity(
-    fall: float, error: float, limits: Thresholds, is_of_all_rows: bool = False
-) -> Severity | None:
-    """The one rule for a fall in Gini. A whole sample's is to be discussed before it is beyond doubt."""
+def fall_severity(fall: float, error: float, limits: Thresholds, is_main: bool = False) -> Severity | None:
+    """The one rule for a fall in Gini, in a review and in monitoring.
+
+    The main test is that of all the rows, for a card whose expected Gini is sure because it has little
+    optimism. Such a fall is to be discussed before it is beyond doubt.
+    """
     p_value = ndtr(-fall / error) if error else math.nan
     if fall >= 2 * limits.gini_fall and p_value < limits.significance:
         return "high"
-    leeway = _LEEWAY_OF_ALL_ROWS if is_of_all_rows else 1
+    leeway = _LEEWAY_OF_MAIN_TEST if is_main else 1
     return "medium" if fall >= limits.gini_fall and p_value < leeway * limits.significance else None
 
 
@@ -279,12 +281,10 @@ class MonitoringChecks:
                 yield usual, sum(precisions) ** -0.5, f"the other periods have {gini(usual)}"
 
     def _fall(self, cell: Any) -> Finding | None:
-        """All the rows together are judged as a review judges its test sample."""
-        limits = self._limits.shared_by(len(self._outcome_cells)) if cell.period else self._limits
+        is_main = not cell.period and self.result.baseline.optimism < self._limits.gini_fall
+        limits = self._limits.shared_by(1 if is_main else len(self._outcome_cells))
         for usual, error, words in self._yardsticks(cell):
-            if severity := fall_severity(
-                usual - cell.gini, math.hypot(error, cell.error), limits, not cell.period
-            ):
+            if severity := fall_severity(usual - cell.gini, math.hypot(error, cell.error), limits, is_main):
                 message = f"{cell.where}, Gini is {gini(cell.gini)}, where {words}."
                 action = (
                     "Check the outcomes and the data feed, and whether a cut-off now hides the worst "

@@ -179,11 +179,12 @@ class SampleChecks:
         test_error = baseline.gini_error_among(goods, result.bad_rows, Z_95 * own_error)
         fall = baseline.expected_gini - result.gini
         error = math.hypot(baseline.expected_gini_error, test_error)
-        of_fall = fall_severity(fall, error, limits, is_of_all_rows=True)
+        is_overfitted = baseline.optimism >= limits.gini_fall
+        of_fall = fall_severity(fall, error, limits, is_main=not is_overfitted)
         of_gap = fall_severity(gap, math.hypot(baseline.gini_error, own_error), limits)
         if of_gap and baseline.optimism >= 2 * limits.gini_fall:
             return of_gap
-        return of_fall or ("medium" if of_gap and baseline.optimism >= limits.gini_fall else None)
+        return of_fall or ("medium" if of_gap and is_overfitted else None)
 
     def _overfitting(self, drift: Monitoring | None) -> Iterator[Finding]:
         result = self.result
