@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection
 from dataclasses import is_dataclass
 from functools import cache, wraps
 from inspect import Parameter, Signature, signature
-from typing import Any, NoReturn
+from typing import Any
 
 import typer
 
@@ -100,11 +100,6 @@ def _with_flags(message: str, options: Collection[str]) -> str:
     return f"{message} (Here {', '.join(hints)}.)" if hints else message
 
 
-def _unwind(number: int, frame: object) -> NoReturn:
-    """Leave by an exception, as Ctrl-C does, so that scratch files are removed."""
-    raise SystemExit(128 + number)
-
-
 def run(arguments: list[str]) -> None:
     """Run one command. It always ends with SystemExit."""
     app, options = _application(arguments[0] if arguments else "")
@@ -122,7 +117,8 @@ def run(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, _unwind)
+    # Leave by an exception, as Ctrl-C does, so that scratch files are removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     # Imports make many objects that last. Searching them for cycles takes a fifth of a short command.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

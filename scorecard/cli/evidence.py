@@ -95,9 +95,8 @@ def report_options(rows: Rows, review: ReviewOptions, record: RecordOptions) -> 
     """The arguments of `report`, but for the card and its samples."""
     options = stated(review) | stated(record)
     options.pop("test", None)
-    options |= {
-        name: split_names(options[name], rows.columns) for name in ("by", "groups") if name in options
-    }
+    for name in options.keys() & {"by", "groups"}:
+        options[name] = split_names(options[name], rows.columns)
     if review.vintages:
         options["vintages"] = Study.load(review.vintages).result()
     if review.commentary:

@@ -48,9 +48,8 @@ def split(rows: Rows, options: HoldoutOptions, recipe: Recipe | None = None) -> 
 def _resolved(options: HoldoutOptions, rows: Rows) -> HoldoutOptions:
     """In one spelling, so that 30% equals 0.3 and a column's name is the table's own."""
     by = _share_or_column(options)
-    if isinstance(by, str):
-        by = str(find_columns(rows.columns, [by])[0])
-    return HoldoutOptions(str(by), options.last)
+    spelled = find_columns(rows.columns, [by])[0] if isinstance(by, str) else by
+    return HoldoutOptions(str(spelled), options.last)
 
 
 def saver(card: Card, rows: Rows, options: HoldoutOptions) -> Saver:

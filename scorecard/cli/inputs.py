@@ -90,9 +90,8 @@ def rows_to_fit(
         if content.has_decimal_comma:  # The card must read a later 1.200 as this file did.
             decimal = ","
     recipe = recipe_of(options, list(rows.columns), start)
-    values = {
-        name: values_in(rows, recipe.target, options[name]) for name in TARGET_VALUES if name in options
-    }
+    given = [name for name in TARGET_VALUES if name in options]
+    values = {name: values_in(rows, recipe.target, options[name]) for name in given}
     return rows, recipe.replace(decimal=decimal, **values)
 
 
