@@ -16,16 +16,13 @@ def test_every_option_has_a_flag():
     assert set(option_infos()) - {flag.name for flag in flags()} == {"scale", "decimal", "edits"}
 
 
-def test_the_help_and_the_estimators_describe_each_option_in_the_words_of_its_definition(cli):
+def test_the_help_describes_each_option_in_the_words_of_its_definition(cli):
     def squeezed(text):
         return "".join(text.split())
 
     shown = squeezed(cli("fit --help").out)
     lacking = {name for name, option in option_infos().items() if squeezed(option.meaning) not in shown}
     assert lacking == {"scale", "decimal", "edits"}
-    for name in "max_bins", "special", "protected":
-        for estimator in sc.ScorecardClassifier, sc.WoeTransformer:
-            assert squeezed(option_infos()[name].meaning) in squeezed(estimator.__doc__)
 
 
 def test_a_switch_of_the_recipe_can_be_turned_off(cli, book):

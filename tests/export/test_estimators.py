@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import scorecard as sc
+from scorecard.card.options import option_infos
 from scorecard.export.estimators import ScorecardClassifier, WoeTransformer
 from tests.support import loans
 
@@ -68,6 +69,12 @@ def test_probability_is_the_cards_whichever_label_is_bad():
     X, y = rows.drop(columns="bad"), np.where(rows["bad"], "bad", "good")
     fitted = ScorecardClassifier(bad="bad").fit(X, y)
     np.testing.assert_allclose(fitted.predict_proba(X)[:, 0], sc.fit(rows, "bad").probability(rows))
+
+
+@pytest.mark.parametrize("kind", [ScorecardClassifier, WoeTransformer])
+def test_options_are_described_in_the_words_of_their_definition(kind):
+    for name in "max_bins", "special", "protected":
+        assert option_infos()[name].meaning in " ".join(kind.__doc__.split())
 
 
 def test_defaults_are_those_of_fit():
