@@ -1,3 +1,0 @@
-from scorecard.card.placement import Placed
-
-class_codes = Placed.class_codes

@@ -1,1 +1,0 @@
-from scorecard.fitting.models.projected import Sketch as Sketch
