@@ -1,7 +1,6 @@
 """Whether predicted probabilities match observed bad rates."""
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -22,7 +21,6 @@ from scorecard.metrics.risks import Risks, effective_rows, equal_shares, ratio
 _FEWEST_FOR_GINI = 5
 _FEWEST_EXPECTED = 5
 INTERCEPT, SLOPE = range(2)
-_TERM_NAMES = ("calibration_intercept", "calibration_slope")
 _MOST_POINTS = 20_000
 _POOL_WIDTH = 2.0**-10
 
@@ -38,19 +36,14 @@ def bad_rate_intervals(tally: Tally, effect: float) -> dict[str, Any]:
     return {"bad_rate_low": low, "bad_rate_high": high}
 
 
-def _typical_weights(tally: Tally) -> Floats:
-    """The sampling weight of a good and of a bad, as the weighted sample sees it."""
-    return ratio(tally.square_pairs.sum(axis=1), tally.weight_pairs.sum(axis=1))
-
-
 def _weighting_effect(risks: Risks, probability: Floats, whole: Tally) -> float:
     """How far sampling weights inflate the variance of observed less expected bads, if the card is right.
 
     Goods and bads each bring their own typical weight, as samples are often drawn by outcome. A few bads
     may all be light by chance, so the outcome that is heavier here than in the whole sets the scale of both.
     """
-    usual = _typical_weights(whole)
-    scale = np.fmax.reduce(_typical_weights(risks.tally) / usual)
+    own, usual = (ratio(each.square_pairs.sum(1), each.weight_pairs.sum(1)) for each in (risks.tally, whole))
+    scale = np.fmax.reduce(own / usual)
     good_weight, bad_weight = np.nan_to_num(scale * usual, nan=1.0)
     variance = risks.tally.count * probability * (1 - probability)
     if not variance.sum():
@@ -140,7 +133,7 @@ def _objective(risks: Risks) -> Objective:
 
 
 def calibration_term(risks: Risks, term: int) -> Difference:
-    """The intercept with the slope held at one, or the slope, and its standard error."""
+    """Of the outcome on the log-odds: the intercept with the slope held at one, or the slope."""
     if not risks.tally.weight_pairs.any(axis=1).all():
         return Difference(math.nan, math.nan)
     objective = _objective(risks)
@@ -155,11 +148,3 @@ def calibration_term(risks: Risks, term: int) -> Difference:
         residual = rows.outcome.bad - sigmoid(design @ solution.coef)
         variance *= rows.effect(residual * (design @ bread[term]))
     return Difference(float(solution.coef[term]), math.sqrt(variance))
-
-
-def calibration_line(risks: Risks, terms: Sequence[int] = (INTERCEPT, SLOPE)) -> dict[str, Any]:
-    """The logistic regression of the outcome on the log-odds: ideally intercept 0 and slope 1."""
-    figures: dict[str, Any] = {}
-    for term in terms:
-        figures |= calibration_term(risks, term).figures(_TERM_NAMES[term])
-    return figures

@@ -50,19 +50,6 @@ class Reduced(NamedTuple):
     missing_months: int
 
 
-def reduce_history(
-    history: Rows, account: str, month: str, status: str, bad: Sequence[str]
-) -> tuple[Coding, Reduced]:
-    names = [account, month, status]
-    if len(set(names)) < len(names):
-        raise OptionError("account=, month= and status= must name three different columns.")
-    table = select(history, names)
-    coding = _coding(table, account, month, status, bad)
-    if is_dask(table):  # An account's months must meet in one block.
-        table = table.shuffle(account, shuffle_method="tasks")
-    return coding, partitions(table, names).total(partial(_reduced, coding))
-
-
 def _values(account: str, month: str, status: str, frame: pd.DataFrame) -> tuple[dict[str, int], ...]:
     for name in (account, month):
         if (gaps := frame[name].isna().to_numpy()).any():
@@ -70,7 +57,13 @@ def _values(account: str, month: str, status: str, frame: pd.DataFrame) -> tuple
     return text_counts(month, frame), text_counts(status, frame)
 
 
-def _coding(table: Any, account: str, month: str, status: str, bad: Sequence[str]) -> Coding:
+def reduce_history(
+    history: Rows, account: str, month: str, status: str, bad: Sequence[str]
+) -> tuple[Coding, Reduced]:
+    names = [account, month, status]
+    if len(set(names)) < len(names):
+        raise OptionError("account=, month= and status= must name three different columns.")
+    table = select(history, names)
     months, statuses = partitions(table, table.columns).total(partial(_values, account, month, status))
     if not months:
         raise DataError("The history has no rows. Give a row for each account and month.")
@@ -84,13 +77,15 @@ def _coding(table: Any, account: str, month: str, status: str, bad: Sequence[str
             "months apart. Give dates, or whole numbers that count months."
         )
     are_numbers = all(period.label == str(period.month) for period in periods.values())
+    month_of_text = {text: period.month - start.month for text, period in periods.items()}
     labels = {
-        period.month - start.month: period.month if are_numbers else period.label
-        for period in periods.values()
+        month_of_text[text]: each.month if are_numbers else each.label for text, each in periods.items()
     }
     states, first_bad = _ordered_states(status, statuses, bad)
-    month_of_text = {text: period.month - start.month for text, period in periods.items()}
-    return Coding(account, month, status, month_of_text, labels, math.gcd(*labels) or 1, states, first_bad)
+    coding = Coding(account, month, status, month_of_text, labels, math.gcd(*labels) or 1, states, first_bad)
+    if is_dask(table):  # An account's months must meet in one block.
+        table = table.shuffle(account, shuffle_method="tasks")
+    return coding, partitions(table, names).total(partial(_reduced, coding))
 
 
 def _ordered_states(status: str, counts: dict[str, int], bad: Sequence[str]) -> tuple[list[str], int]:

@@ -1,13 +1,12 @@
 """Setting rows aside for a test. The same rows always split in the same way, in whatever order they come."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Flags, Floats
+from scorecard.blocks.arrays import Floats
 from scorecard.data.columns import as_printed, numbers_of
 from scorecard.data.customers import Hashes, value_hashes
 from scorecard.data.frames import Rows, as_table, find_columns, is_dask, partitions
@@ -24,7 +23,7 @@ class Split(NamedTuple):
     """The two parts, the column of periods that made them, if one did, and the split in words."""
 
     fitting: Rows
-    test: Rows | None = None
+    test: Rows = None
     column: str | None = None
     description: str = ""
 
@@ -72,7 +71,6 @@ def hold_out(
     True
     """
     parts = split(rows, by, last, customer, seed, frequency)
-    assert parts.test is not None
     return parts.fitting, parts.test
 
 
@@ -97,16 +95,14 @@ def split(
     draws = _draws(keys, seed)
     unit = "" if customers is None else f", by {customers}"
     description = f"Held out at random{unit}: {by * 100:g}%"
-    if frequency is not None and customers is None:
-        [column] = find_columns(table.columns, [frequency])
-        fitting, test = (
-            with_each_partition(table, partial(_counted_part, column, by, is_held), draws)
-            for is_held in (False, True)
-        )
-        return Split(*_linked(table, fitting, test), None, description)
-    held = [part < by for part in draws]
-    parts = _parts(table, [~flags for flags in held], held, by_lot=customers is None)
-    return Split(*parts, None, description)
+    if frequency is None or customers is not None:
+        fitting = with_each_partition(table, lambda frame, drawn: frame[drawn >= by], draws)
+        test = with_each_partition(table, lambda frame, drawn: frame[drawn < by], draws)
+        return _linked(table, Split(fitting, test, None, description), by_lot=customers is None)
+    [column] = find_columns(table.columns, [frequency])
+    fitting = with_each_partition(table, partial(_counted_part, column, by, False), draws)
+    test = with_each_partition(table, partial(_counted_part, column, by, True), draws)
+    return _linked(table, Split(fitting, test, None, description))
 
 
 def _draws(keys: list[Hashes], seed: int) -> list[Floats]:
@@ -189,14 +185,13 @@ def _by_period(table: Any, name: str, last: int, customers: Any) -> Split:
     description = f"Held out by {column}: {', '.join(period.label for period in periods[-last:])}"
     held = late
     if customers is not None:
-        held = _of_new_customers(_customer_keys(table, customers), late)
+        keys = _customer_keys(table, customers)
+        earlier = np.concatenate([part[~flags] for part, flags in zip(keys, late)])
+        held = [flags & ~pd.Index(part).isin(earlier) for part, flags in zip(keys, late)]
         description += _left_out_words(customers, sum(map(np.sum, late)), sum(map(np.sum, held)))
-    return Split(*_parts(table, [~flags for flags in late], held), column, description)
-
-
-def _of_new_customers(keys: list[Hashes], late: list[Flags]) -> list[Flags]:
-    earlier = pd.Index(np.concatenate([part[~flags] for part, flags in zip(keys, late)])).unique()
-    return [flags & (earlier.get_indexer(pd.Index(part)) < 0) for part, flags in zip(keys, late)]
+    fitting = with_each_partition(table, lambda frame, flags: frame[~flags], late)
+    test = with_each_partition(table, lambda frame, flags: frame[flags], held)
+    return _linked(table, Split(fitting, test, column, description))
 
 
 def _left_out_words(customers: Any, late: int, held: int) -> str:
@@ -214,20 +209,12 @@ def _left_out_words(customers: Any, late: int, held: int) -> str:
     return f", less {late - held:,} rows of earlier customers"
 
 
-def _parts(
-    table: Any, fitted: Sequence[Flags], held: Sequence[Flags], by_lot: bool = False
-) -> tuple[Rows, Rows]:
-    fitting, test = (
-        with_each_partition(table, lambda frame, flags: frame[flags], chosen) for chosen in (fitted, held)
-    )
-    return _linked(table, fitting, test, by_lot)
-
-
-def _linked(table: Any, fitting: Any, test: Any, by_lot: bool = False) -> tuple[Rows, Rows]:
+def _linked(table: Any, parts: Split, by_lot: bool = False) -> Split:
+    fitting, test, *_ = parts
     inherited = {key: value for key, value in getattr(table, "attrs", {}).items() if key != _ORIGIN}
     fitting.attrs = test.attrs = inherited
     origin = _Origin()
     origin.parts = (fitting, test if is_dask(test) else test.copy(deep=False))
     origin.by_lot = by_lot
     test.attrs = inherited | {_ORIGIN: origin}
-    return fitting, test
+    return parts

@@ -93,6 +93,7 @@ class Scored:
         return ApplicantSums(risks, scores, classes, np.array(points, float), customers)
 
 
+_Block = tuple[Flags | None, Scored, Oddities]
 Measure = Callable[[Scored, pd.DataFrame], Result]
 """Of a block's scored rows and their columns."""
 
@@ -140,27 +141,17 @@ class OutcomeReader:
     def read(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, Outcome, Flags]:
         """The rows that count, their outcome, and whether it is known."""
         counted, outcome, known = self.outcomes(frame)
-        return _among(frame, counted), outcome, known
+        return frame if counted is None else frame[counted], outcome, known
 
 
-def _among(frame: pd.DataFrame, counted: Flags | None) -> pd.DataFrame:
-    return frame if counted is None else frame[counted]
-
-
-def _scored(
-    card: Card, scorer: Card | None, reader: OutcomeReader, frame: pd.DataFrame
-) -> tuple[Flags | None, Scored, Oddities]:
+def _scored(card: Card, scorer: Card | None, reader: OutcomeReader, frame: pd.DataFrame) -> _Block:
     counted, outcome, known = reader.outcomes(frame)
-    frame = _among(frame, counted)
+    frame = frame if counted is None else frame[counted]
     placement = card.place(frame)
     classes = [placed.class_codes(frame) for placed in placement.variables]
     scoring = scorer.place(frame) if scorer else placement
-    scored = Scored(placement, scoring.log_odds(), scoring.score(), classes, outcome, known)
-    return (
-        counted,
-        scored,
-        Oddities({}, {}) if scorer else Oddities(placement.unseen(frame), placement.far_out()),
-    )
+    oddities = Oddities({}, {}) if scorer else Oddities(placement.unseen(frame), placement.far_out())
+    return counted, Scored(placement, scoring.log_odds(), scoring.score(), classes, outcome, known), oddities
 
 
 def _target_within(card: Card, table: Any) -> Target:
@@ -307,7 +298,7 @@ class Sample:
         return Sample(self.card, table, self.reader, by_state, scorer)
 
     @cached_property
-    def _in_memory(self) -> tuple[Flags | None, Scored, Oddities]:
+    def _in_memory(self) -> _Block:
         return _scored(self.card, self.scorer, self.reader, self._selected((), [self.card, self.scorer]))
 
     def total(self, measure: Measure[Result], columns: Iterable[str] = (), announce: bool = False) -> Result:
@@ -327,7 +318,7 @@ class Sample:
 
         def measured(frame: pd.DataFrame) -> tuple[Result, Oddities]:
             counted, scored, oddities = in_memory or score(frame)
-            return measure(scored, _among(frame, counted)), oddities
+            return measure(scored, frame if counted is None else frame[counted]), oddities
 
         return partitions(table, table.columns).total(measured)
 

@@ -59,30 +59,29 @@ class Grouping:
 
 
 def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dict[float, float], KeyedTally]:
-    """The rows of each distinct value, up to a limit, and counts in which fractions are cut to three digits.
+    """The people with each distinct value, up to a limit, and counts with fractions cut to three digits.
 
     That keeps the counts few and the bands' ends short.
     """
     frame, outcome, _ = reader.read(frame)
     values = as_printed(numbers_of(by_month(frame[name]), NumberRule()))
     finite = np.isfinite(values)
-    values = values[finite]
+    values, outcome = values[finite], outcome[finite]
     scale = 10.0 ** (2 - np.floor(np.log10(np.abs(values) + 1e-30)))
     shortened = np.trunc(np.round(values * scale, 6)) / scale
     codes, numbers = pd.factorize(values)
-    rows = people(outcome[finite], codes, len(numbers))
-    distinct = dict(zip(numbers[:_MOST_DAYS].tolist(), rows[:_MOST_DAYS].tolist()))
-    return distinct, outcome[finite].tally_by(np.where(values == np.floor(values), values, shortened))
+    distinct = dict(zip(numbers[:_MOST_DAYS].tolist(), people(outcome, codes, len(numbers))))
+    return distinct, outcome.tally_by(np.where(values == np.floor(values), values, shortened))
 
 
-def _text_rows(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> dict[str, float]:
+def _people_by_text(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> dict[str, float]:
     frame, outcome, _ = reader.read(frame)
     codes, texts = text_levels(frame[name])
-    rows = pd.Series(people(outcome, codes, len(texts)), texts).groupby(level=0).sum()
-    return {str(text): count for text, count in rows.items() if text and count}
+    counts = pd.Series(people(outcome, codes, len(texts)), texts).groupby(level=0).sum()
+    return {str(text): count for text, count in counts.items() if text and count}
 
 
-def _listed(name: str, label_of: Mapping[str, str]) -> Grouping:
+def _listed(name: str, label_of: Mapping[str, str], has_order: bool = True) -> Grouping:
     members: dict[str, list[str]] = {}
     for text, label in label_of.items():
         members.setdefault(label, []).append(text)
@@ -93,13 +92,7 @@ def _listed(name: str, label_of: Mapping[str, str]) -> Grouping:
         )
     bins = [Bin("category", values=tuple(texts)) for texts in members.values()]
     gaps = "(missing)" if "missing" in members else "missing"
-    return Grouping(Binning(name, (*bins, Bin("missing", missing=True)), None), [*members, gaps])
-
-
-def _pooled(name: str, rows_of: Mapping[str, float], fewest_named: int) -> Grouping:
-    """A group for each text in turn, and one for all the rare ones."""
-    named = {text: text for text, rows in rows_of.items() if rows >= fewest_named}
-    return _listed(name, named | {text: OTHER for text in rows_of if text not in named})
+    return Grouping(Binning(name, (*bins, Bin("missing", missing=True)), None), [*members, gaps], has_order)
 
 
 def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
@@ -123,58 +116,50 @@ def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
     return sorted(texts, key=natural_key) if is_told else None
 
 
-def _of_texts(name: str, rows_of: Mapping[str, float], dtype: Any, fewest_named: int) -> Grouping:
-    spelling: dict[str, str] = {}
-    rows: dict[str, float] = {}
-    for text in sorted(rows_of):
-        first = spelling.setdefault(category_key(text), text)
-        rows[first] = rows.get(first, 0) + rows_of[text]
-    if periods := periods_of(name, list(rows)):
-        return _listed(name, {text: period.label for text, period in periods.items()})
-    named = [text for text in rows if rows[text] >= fewest_named]
-    order = _known_order(named, dtype)
-    groups = _pooled(name, dict.fromkeys(order or sorted(named, key=natural_key), 0.0) | rows, fewest_named)
-    return replace(groups, has_order=order is not None)
-
-
-def _of_numbers(
-    name: str, rows_of: dict[float, float], counts: KeyedTally, most_unbanded: int, fewest_named: int
-) -> Grouping:
-    distinct = sorted(rows_of)
-    texts = [number_text(value) for value in distinct]
-    if len(texts) < _MOST_DAYS and all(text.isdecimal() and is_date(text) for text in texts):
-        return _of_texts(name, dict.fromkeys(texts, 1), None, 1)
-    if len(texts) <= most_unbanded:
-        return _pooled(name, {text: rows_of[value] for text, value in zip(texts, distinct)}, fewest_named)
-    cuts = [float(f"{cut:.12g}") for cut in counts.keys[equal_shares(counts.tally.count, _BANDS)]]
-    is_whole = all(value.is_integer() for value in distinct)
-    binning = Binning(name, (*range_bins(cuts), Bin("missing", missing=True)), NumberRule(), whole=is_whole)
-    return Grouping(binning, binning.labels)
-
-
 def grouping(
-    sample: Sample, name: str, most_unbanded: int = _MOST_UNBANDED, fewest_named: int = 1
+    sample: Sample, name: str, most_unbanded: int = _MOST_UNBANDED, fewest_named: int = FEWEST_ROWS_TO_NAME
 ) -> Grouping:
     """Dates by month, numbers with many values in five bands, and anything else by value.
 
     Values that fewer than `fewest_named` rows or customers hold are pooled.
     """
-    column = select(sample.table, [name])[name]
-    frames = sample.frames([name])
-    if storage_of(column) == "text":
-        return _of_texts(
-            name, frames.total(partial(_text_rows, name, sample.reader)), column.dtype, fewest_named
+    column, frames = select(sample.table, [name])[name], sample.frames([name])
+    is_text = storage_of(column) == "text"
+    people_of: dict[str, float] = {}
+    if is_text:
+        spelling: dict[str, str] = {}
+        for text, count in sorted(frames.total(partial(_people_by_text, name, sample.reader)).items()):
+            first = spelling.setdefault(category_key(text), text)
+            people_of[first] = people_of.get(first, 0) + count
+    else:
+        distinct, counts = frames.total(partial(_numbers, name, sample.reader))
+        people_of = {number_text(value): distinct[value] for value in sorted(distinct)}
+    may_be_dates = is_text or (
+        len(people_of) < _MOST_DAYS and all(text.isdecimal() and is_date(text) for text in people_of)
+    )
+    if may_be_dates and (periods := periods_of(name, list(people_of))):
+        return _listed(name, {text: period.label for text, period in periods.items()})
+    if not is_text and len(people_of) > most_unbanded:
+        cuts = [float(f"{cut:.12g}") for cut in counts.keys[equal_shares(counts.tally.count, _BANDS)]]
+        is_whole = all(value.is_integer() for value in distinct)
+        binning = Binning(
+            name, (*range_bins(cuts), Bin("missing", missing=True)), NumberRule(), whole=is_whole
         )
-    distinct, counts = frames.total(partial(_numbers, name, sample.reader))
-    return _of_numbers(name, distinct, counts, most_unbanded, fewest_named)
+        return Grouping(binning, binning.labels)
+    named = [text for text, count in people_of.items() if count >= fewest_named]
+    order = _known_order(named, column.dtype) if is_text else named
+    labels = {text: text for text in order or sorted(named, key=natural_key)}
+    return _listed(
+        name, labels | {text: OTHER for text in people_of if text not in labels}, order is not None
+    )
 
 
 def periods_in(sample: Sample, name: str) -> Grouping:
     """The column's periods, in order of time."""
-    groups = grouping(sample, name, MOST_GROUPS)
+    groups = grouping(sample, name, MOST_GROUPS, fewest_named=1)
     if periods := months_before_years(name, groups.labels[:-1]):
         return _listed(name, {text: period.label for text, period in periods.items()})
     if groups.has_order:
         return groups
     # Such labels may be anything, such as brokers' names.
-    return replace(grouping(sample, name, MOST_GROUPS, FEWEST_ROWS_TO_NAME), has_order=False)
+    return replace(grouping(sample, name, MOST_GROUPS), has_order=False)

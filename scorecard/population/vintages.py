@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Floats, Integers
+from scorecard.blocks.arrays import Integers
 from scorecard.data.categories import category_key, stated_values
 from scorecard.data.frames import Rows, select
 from scorecard.errors import OptionError
@@ -191,19 +191,19 @@ def vintages(
     accounts = pd.concat(reduced.blocks)
     if window is not None:
         _check_window(window, coding.last_month)
-    starts, sizes, new_bads = _new_bads(coding, accounts)
-    names = pd.Index([coding.labels[start] for start in starts], name="vintage")
-    ages = pd.Index(np.arange(new_bads.shape[1]) * coding.step, name="age")
-    has_back_book = len(sizes) > 2 and sizes[0] > _BACK_BOOK * np.median(sizes[1:])
+    sizes = accounts.groupby("first").size().rename("accounts")
+    new_bads = _new_bads(coding, accounts, sizes.index)
+    names = sizes.index.map(coding.labels).rename("vintage")
+    has_back_book = len(sizes) > 2 and sizes.iloc[0] > _BACK_BOOK * sizes.iloc[1:].median()
     pooled = slice(1 if has_back_book else 0, None)
-    curve = _pooled_curve(sizes[pooled], new_bads[pooled], ages)
+    curve = _pooled_curve(sizes.iloc[pooled], new_bads.iloc[pooled])
     flat_age = _flat_age(curve, coding.step)
     are_numbers = select(history, [status])[status].dtype.kind in "iuf"
     states = pd.Index(pd.to_numeric(coding.states) if are_numbers else coding.states)
     moves = pd.DataFrame(reduced.moves, states.rename("from"), states.rename("to"))
     return Vintages(
-        table=pd.DataFrame(new_bads.cumsum(axis=1) / sizes[:, None], names, ages),
-        sizes=pd.Series(sizes, names, name="accounts"),
+        table=new_bads.cumsum(axis=1).div(sizes, axis=0).set_axis(names),
+        sizes=sizes.set_axis(names),
         curve=curve,
         roll_rates=moves.div(moves.sum(axis=1), axis=0),
         roll_counts=moves,
@@ -211,7 +211,7 @@ def vintages(
         chosen_window=flat_age if window is None else int(window),
         accounts=_by_account(coding, accounts),
         definition=_definition(coding, bad_values),
-        treatment=_treatment(coding, reduced, int(sizes[0]) if has_back_book else 0),
+        treatment=_treatment(coding, reduced, int(sizes.iloc[0]) if has_back_book else 0),
     )
 
 
@@ -223,25 +223,18 @@ def _check_window(window: object, oldest: int) -> None:
         )
 
 
-def _new_bads(coding: Coding, accounts: pd.DataFrame) -> tuple[Integers, Integers, Floats]:
-    """Each vintage's month, its accounts, and those that are first bad at each age: NaN past the history."""
-    starts, vintage, sizes = np.unique(accounts["first"], return_inverse=True, return_counts=True)
-    ages = np.arange(0, coding.last_month + 1, coding.step)
-    steps_to_bad = (accounts["first_bad"] - accounts["first"]).to_numpy() // coding.step
-    is_bad = ~np.isnan(steps_to_bad)
-    new_bads = np.zeros((len(starts), len(ages)))
-    np.add.at(new_bads, (vintage[is_bad], steps_to_bad[is_bad].astype(np.intp)), 1)
-    new_bads[starts[:, None] + ages > coding.last_month] = np.nan
-    return starts, sizes, new_bads
+def _new_bads(coding: Coding, accounts: pd.DataFrame, starts: "pd.Index[int]") -> pd.DataFrame:
+    """By first month and age, the accounts that are first bad then: NaN past the history."""
+    ages = pd.Index(np.arange(0, coding.last_month + 1, coding.step), name="age")
+    counts = pd.crosstab(accounts["first"], accounts["first_bad"] - accounts["first"])
+    is_reached = starts.to_numpy()[:, None] + ages.to_numpy() <= coding.last_month
+    return counts.reindex(index=starts, columns=ages, fill_value=0).where(is_reached)
 
 
-def _pooled_curve(sizes: Integers, new_bads: Floats, ages: "pd.Index[int]") -> pd.DataFrame:
+def _pooled_curve(sizes: "pd.Series[int]", new_bads: pd.DataFrame) -> pd.DataFrame:
     """Summed rises, since the cumulative rate of a changing set of vintages could fall."""
-    reached = sizes @ ~np.isnan(new_bads)
-    curve = pd.DataFrame(
-        {"accounts": reached, "new_bads": np.nansum(new_bads, axis=0).astype(np.int64)}, ages
-    )
-    curve = curve[reached > 0]
+    curve = pd.DataFrame({"accounts": sizes @ new_bads.notna(), "new_bads": new_bads.sum()}, dtype=np.int64)
+    curve = curve[curve["accounts"] > 0]
     return curve.assign(bad_rate=(curve["new_bads"] / curve["accounts"]).cumsum().clip(upper=1))
 
 

@@ -1,13 +1,12 @@
 """How groups of applicants fare under a card. These are facts, not legal verdicts."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from scorecard.blocks.arrays import Flags, Floats
+from scorecard.blocks.arrays import Floats
 from scorecard.blocks.tally import Tally
 from scorecard.card.card import Card
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
@@ -32,7 +31,6 @@ _LEAST_REFERENCE_SHARE = 0.02
 _SIZES = ("rows", "count", "effective_rows", "bads")
 _SHOWN_FOR_ANY_GROUP = ["column", "group", "words", "rows", "share", "small", "reference"]
 _NO_GROUP = [*GAP_MARKERS, "unknown", "not provided", "not stated"]
-_RATIOS = ["approval_ratio", "approval_ratio_low", "approval_ratio_high"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,58 +98,30 @@ def protected_columns(card: Card, table: Any) -> list[str]:
     return [name for name in names if protected_trait(name) and not says_date(name)]
 
 
-def _approval(decisions: Tally) -> dict[str, float]:
-    """From the tally of the declined and the approved. `log_variance` is that of the rate's logarithm."""
+def _record(profile: ApplicantSums, cutoff: int, whole: Tally) -> dict[str, Any]:
+    """`log_variance` is that of the approval rate's logarithm."""
+    tally = profile.scores.tally
+    decisions = widened(banded(profile.scores, [cutoff]), profile.rows_per_customer)
     rate = float(decisions.share[1])
     declined, approved = decisions.square_pairs.sum(axis=0)
     variance = (declined * rate**2 + approved * (1 - rate) ** 2) / decisions.count.sum() ** 2
     rows = rate * (1 - rate) / variance if variance else effective_rows(decisions.summed())[0]
     low, high = jeffreys_interval(rate, rows)
     return {
+        "rows": int(tally.rows.sum()),
+        "share": tally.count.sum(),
+        "mean_score": mean_score(profile.scores),
         "approval_rate": rate,
         "approval_rate_low": low,
         "approval_rate_high": high,
         # Half a row of each decision keeps a group that is approved throughout from looking certain.
         "log_variance": 1 / (rate * rows + 0.5) - 1 / (rows + 1),
+        **{name: value for name, value in performance(profile.risks, whole).items() if name not in _SIZES},
     }
-
-
-def _record(profile: ApplicantSums, cutoff: int, whole: Tally) -> dict[str, Any]:
-    tally = profile.scores.tally
-    sizes = {
-        "rows": int(tally.rows.sum()),
-        "share": tally.count.sum(),
-        "mean_score": mean_score(profile.scores),
-    }
-    outcomes = {
-        name: value for name, value in performance(profile.risks, whole).items() if name not in _SIZES
-    }
-    return sizes | _approval(widened(banded(profile.scores, [cutoff]), profile.rows_per_customer)) | outcomes
-
-
-def _reference(table: pd.DataFrame, is_gap: Flags) -> int:
-    """The most often approved of the sizeable groups, or else the largest."""
-    sizeable = ~table["small"] & (table["share"] >= _LEAST_REFERENCE_SHARE) & ~is_gap
-    return int((table["approval_rate"].where(sizeable) if sizeable.any() else table["rows"]).argmax())
-
-
-def _compared(table: pd.DataFrame, reference: int) -> pd.DataFrame:
-    """With each group's approval ratio and score gap against the reference group."""
-    rate = table["approval_rate"].to_numpy()
-    log_variance = table.pop("log_variance").to_numpy()
-    is_reference = np.arange(len(table)) == reference
-    relative = ratio(rate, rate[reference])
-    margin = np.where(is_reference, 1, np.exp(Z_95 * np.sqrt(log_variance + log_variance[reference])))
-    return table.assign(
-        reference=is_reference,
-        approval_ratio=relative,
-        approval_ratio_low=relative / margin,
-        approval_ratio_high=np.where(rate > 0, relative * margin, np.nan),
-        score_gap=table["mean_score"] - table["mean_score"].iloc[reference],
-    )
 
 
 def _group_table(groups: Grouping, profiles: dict[int, ApplicantSums], cutoff: int) -> pd.DataFrame:
+    """The reference is the most often approved of the sizeable groups, or else the largest."""
     whole = Tally.stacked(*(profile.risks.tally.summed() for profile in profiles.values())).summed()
     words = groups.words
     table = pd.DataFrame(
@@ -162,8 +132,18 @@ def _group_table(groups: Grouping, profiles: dict[int, ApplicantSums], cutoff: i
     table["share"] /= table["share"].sum()
     people = table["rows"] / [profile.rows_per_customer for profile in profiles.values()]
     table["small"] = people < FEWEST_ROWS_COMPARED
-    table = _compared(table, _reference(table, np.equal(list(profiles), groups.binning.missing_index)))
-    table.loc[table["small"], _RATIOS] = np.nan
+
+    is_gap = np.equal(list(profiles), groups.binning.missing_index)
+    sizeable = ~table["small"] & (table["share"] >= _LEAST_REFERENCE_SHARE) & ~is_gap
+    rate, log_variance = table["approval_rate"], table.pop("log_variance")
+    reference = int((rate.where(sizeable) if sizeable.any() else table["rows"]).argmax())
+    table["reference"] = table.index == reference
+    relative = np.where(table["small"], np.nan, ratio(rate, rate[reference]))
+    margin = np.where(table["reference"], 1, np.exp(Z_95 * np.sqrt(log_variance + log_variance[reference])))
+    table["approval_ratio"] = relative
+    table["approval_ratio_low"] = relative / margin
+    table["approval_ratio_high"] = np.where(rate > 0, relative * margin, np.nan)
+    table["score_gap"] = table["mean_score"] - table["mean_score"][reference]
     figures = table.columns.difference(_SHOWN_FOR_ANY_GROUP)
     table[figures] = table[figures].mask(people < FEWEST_ROWS_TO_NAME, axis=0)
     return table
@@ -209,22 +189,17 @@ def _proxy_records(card: Card, table: pd.DataFrame, profiles: list[ApplicantSums
     return sorted(records, key=lambda record: -record[-1])
 
 
-def _profiles(
-    groupings: list[Grouping], scored: Scored, frame: pd.DataFrame
-) -> tuple[dict[int, ApplicantSums], ...]:
-    return tuple(per_group(groups.assign(frame), scored.profile) for groups in groupings)
-
-
 def fairness_of_sample(
-    sample: Sample, groups: Columns, cutoff: float | None, announce: bool = False
+    sample: Sample, names: list[str], cutoff: float | None, announce: bool = False
 ) -> Fairness:
-    sample = sample.with_everyone()
-    card, names = sample.card, column_names(groups)
-    if not names:
-        raise OptionError("Name at least one column of groups, such as groups='sex'.")
+    card, sample = sample.card, sample.with_everyone()
     lowest = working_cutoff(card, cutoff)
-    groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in names]
-    found = sample.total(partial(_profiles, groupings), names, announce)
+    groupings = [grouping(sample, name) for name in names]
+
+    def by_group(scored: Scored, frame: pd.DataFrame) -> tuple[dict[int, ApplicantSums], ...]:
+        return tuple(per_group(groups.assign(frame), scored.profile) for groups in groupings)
+
+    found = sample.total(by_group, names, announce)
     tables, gaps, proxies = [], [], []
     for each, by_code in zip(groupings, found):
         profiles = dict(sorted(by_code.items()))
@@ -278,5 +253,7 @@ def fairness(
     ['Marital', 'Age']
     """
     sample = Sample.of(card, rows, everyone=True, oversampled=oversampled)
-    named = protected_columns(card, sample.table) if groups is None else groups
-    return fairness_of_sample(sample, named, cutoff, announce=True)
+    names = protected_columns(card, sample.table) if groups is None else column_names(groups)
+    if not names:
+        raise OptionError("Name at least one column of groups, such as groups='sex'.")
+    return fairness_of_sample(sample, names, cutoff, announce=True)

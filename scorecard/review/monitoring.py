@@ -1,6 +1,6 @@
 """Drift, broken feeds and lost performance, measured from the card alone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.data.frames import Rows
 from scorecard.data.rules import Rule
-from scorecard.metrics.calibration import SLOPE, calibration_line, performance
+from scorecard.metrics.calibration import SLOPE, calibration_term, performance
 from scorecard.metrics.customers import widened
 from scorecard.metrics.risks import ApplicantSums, banded, equal_shares, mean_score
 from scorecard.metrics.stability import stability
@@ -199,8 +199,7 @@ class Monitoring(Measured):
             departure=departures(self.overall)[0],
             variables=self.variables.assign(drift=drift_marks(self.variables, per_variable)),
             periods=self.periods.assign(
-                drift=drift_marks(self.periods, per_cell),
-                departure=departures(self.periods),
+                drift=drift_marks(self.periods, per_cell), departure=departures(self.periods)
             ),
             recent=self.recent.assign(departure=departures(self.recent)),
             period_variables=self.period_variables.assign(drift=drift_marks(self.period_variables, per_cell)),
@@ -293,15 +292,6 @@ class _Changes:
         return pd.DataFrame(ends | shares | {"rows": now.rows.astype(np.int64)})
 
 
-def _by_period(
-    records_of: Callable[[ApplicantSums], Iterable[tuple[Any, ...]]],
-    columns: list[str],
-    profiles: dict[str, ApplicantSums],
-) -> pd.DataFrame:
-    records = [(period, *record) for period, profile in profiles.items() for record in records_of(profile)]
-    return pd.DataFrame(records, columns=["period", *columns])
-
-
 def monitor_sample(
     sample: Sample, period: str | None, thresholds: Thresholds, shared: Sharing | None = None
 ) -> Monitoring:
@@ -324,6 +314,8 @@ def monitor_sample(
     changes = _Changes(baseline, now)
     figures = changes.figures(now)
     periods = [{"period": label, **changes.figures(profile)} for label, profile in profiles.items()]
+    variables = [(label, *record) for label, each in profiles.items() for record in changes.variables(each)]
+    bins = [(label, *record) for label, each in profiles.items() for record in changes.bins(each)]
     recent = [
         {"period": in_order[-1], "periods": count}
         | changes.figures(reduce(add, [profiles[label] for label in in_order[-count:]]))
@@ -348,10 +340,10 @@ def monitor_sample(
         rules=rule_table(rules, {label: each.hits for label, each in sums.items()}),
         periods=pd.DataFrame(periods, columns=["period", *figures]),
         recent=pd.DataFrame(recent, columns=["period", "periods", *figures]),
-        period_variables=_by_period(changes.variables, _VARIABLE_COLUMNS, profiles),
-        period_bins=_by_period(changes.bins, _BIN_COLUMNS, profiles),
+        period_variables=pd.DataFrame(variables, columns=["period", *_VARIABLE_COLUMNS]),
+        period_bins=pd.DataFrame(bins, columns=["period", *_BIN_COLUMNS]),
         **figures,
-        **calibration_line(now.risks, [SLOPE]),
+        **calibration_term(now.risks, SLOPE).figures("calibration_slope"),
         **provenance(sample, shared or known_alone(sample, now.scores), oddities),
     )
     return result.judged_by(thresholds)

@@ -101,7 +101,8 @@ class Paired:
     def _total(self, measure: Callable[[Pairs, Pairs], Result]) -> Result:
         if self._in_memory:
             return reduce(add, starmap(measure, self._in_memory))
-        return self._sample.total(lambda *rows: measure(*self._pair_up(*rows)), self._columns)
+        pair_up = self._pair_up  # Workers must not be sent the table with it.
+        return self._sample.total(lambda *rows: measure(*pair_up(*rows)), self._columns)
 
     def decisions(self, lowest: tuple[float, float]) -> tuple[Tally, Tally]:
         """Of all applicants, and of those with an outcome: both decline, swapped out, in, both approve."""

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from scorecard.binning.census import Census, take_census
+from scorecard.binning.census import take_census
 from scorecard.binning.values import NumberValues, Values
 from scorecard.binning.words import amount
+from scorecard.card.card import Card
 from scorecard.data.categories import OTHER, category_text
 from scorecard.data.dates import is_date
 from scorecard.data.frames import columns_of
@@ -90,7 +91,7 @@ def _values_in_words(values: Values, unit: str) -> str:
     return words + (", and rare ones" if OTHER in values.names else "")
 
 
-def _described(values: Values, in_card: bool, unit: str) -> _Description:
+def _described(values: Values, card: Card) -> _Description:
     rows = values.tally.rows
     if isinstance(values, NumberValues):
         is_gap = np.isnan(values.histogram.lows)
@@ -102,24 +103,15 @@ def _described(values: Values, in_card: bool, unit: str) -> _Description:
         low = high = math.nan
     return _Description(
         values.name,
-        in_card,
+        values.name in card.names,
         values.kind,
         missing=float(rows[is_gap].sum() / rows.sum()),
         coded=float(rows[is_code].sum() / rows.sum()),
         codes=", ".join(map(category_text, values.codes.held)),
         low=low,
         high=high,
-        values=_values_in_words(values, unit),
+        values=_values_in_words(values, card.recipe.units.get(values.name, "")),
     )
-
-
-def _description(sample: Sample, stated: Statement, census: Census) -> _Description:
-    card = sample.card
-    in_card = stated.name in card.names
-    with suppress(ScorecardError):  # The rows need not be those of the fit, which would have refused them.
-        if values := interpret(replace(stated, kept=True), census).values:
-            return _described(values, in_card, card.recipe.units.get(stated.name, ""))
-    return _Description(stated.name, in_card)
 
 
 def _candidate_table(sample: Sample) -> pd.DataFrame:
@@ -134,7 +126,11 @@ def _candidate_table(sample: Sample) -> pd.DataFrame:
     ]
     requests = [stated.request for stated in statements]
     censuses = sample.frames(names).total(partial(take_census, sample.reader.target, requests))
-    records = [_description(sample, stated, census) for stated, census in zip(statements, censuses)]
+    records = [_Description(name, name in card.names) for name in names]
+    for position, (stated, census) in enumerate(zip(statements, censuses)):
+        with suppress(ScorecardError):  # The rows need not be those of the fit, which would refuse them.
+            if values := interpret(replace(stated, kept=True), census).values:
+                records[position] = _described(values, card)
     return pd.DataFrame(records, columns=list(_Description._fields))
 
 

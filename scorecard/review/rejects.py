@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -16,16 +16,16 @@ from scorecard.blocks.arrays import Flags, Floats, Integers
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.constants import moved
-from scorecard.card.placement import Placed, Placement
+from scorecard.card.placement import Placed
 from scorecard.card.ranges import ordinary_numbers, range_flags
 from scorecard.data.frames import Rows
-from scorecard.data.outcome import State
+from scorecard.data.outcome import State, Target
 from scorecard.decisions.cutoffs import GAIN, LOSS, cutoffs_from, require_gain_and_loss
 from scorecard.errors import DataError, OptionError, ScorecardWarning
 from scorecard.fitting.fitter import Fitter
 from scorecard.logistic.loss import sigmoid
 from scorecard.metrics.risks import banded, equal_shares
-from scorecard.population.sample import OutcomeReader, Sample
+from scorecard.population.sample import Sample, Scored
 from scorecard.text import counted, joined, lines, percent, plain, shown, whole
 
 USUAL_ODDS = (1.0, 2.0, 3.0, 5.0)
@@ -116,12 +116,13 @@ def reject_sensitivity(
         raise DataError("These rows hold no rejects. Give the whole table that the card was fitted on.")
     factors = _factors(card, odds)
     known_card, *cards = _refitted(sample, [None, *factors])
-    measure = partial(_sums, sample.with_everyone().reader, known_card, dict(zip(factors, cards)))
-    sums = sample.frames(known_card.names).total(measure)
+    refits = dict(zip(factors, cards))
+    applicants = sample.with_everyone().judged_by(known_card)
+    sums = applicants.total(partial(_sums, known_card, sample.reader.target, refits))
 
-    points = _points_table(known_card, dict(zip(factors, cards)))
+    points = _points_table(known_card, refits)
     records = []
-    for factor, refit, (known, inferred, others) in zip(factors, cards, sums.by_odds):
+    for (factor, refit), (known, inferred, others) in zip(refits.items(), sums.by_odds):
         cutoffs = cutoffs_from(known + inferred, gain, loss, 0, others)
         best = cutoffs.table.set_index("cutoff").loc[cutoffs.best]
         record = {
@@ -199,33 +200,26 @@ def _is_unlike_any_loan(placed: Placed, frame: pd.DataFrame) -> Flags:
     return unlike
 
 
-def _rescored(placement: Placement, card: Card) -> Integers:
-    """The scores under another card with the same bins."""
-    variables = [
-        Placed(card.feature(each.feature.name), each.codes, each.distance) for each in placement.variables
-    ]
-    return Placement(variables, placement.rows, card.base_points, card.base_log_odds).score()
+def _sums(
+    known_card: Card, target: Target, refits: dict[float, Card], scored: Scored, frame: pd.DataFrame
+) -> _Sums:
+    is_reject = target.states(frame) == State.REJECTED
 
+    def tallies(score: Integers, *groups: Flags) -> list[KeyedTally]:
+        return [scored.outcome[rows].tally_by(score[rows]) for rows in groups]
 
-def _sums(reader: OutcomeReader, known_card: Card, cards: dict[float, Card], frame: pd.DataFrame) -> _Sums:
-    frame, outcome, is_known = reader.read(frame)
-    is_reject = reader.target.states(frame) == State.REJECTED
-    is_other = ~(is_known | is_reject)
-    placement = known_card.place(frame)
-    score = placement.score()
     # Rejects are inferred from the outcomes as they were, whatever rate the card was later moved to.
-    log_odds = placement.log_odds()[is_reject] - (known_card.anchor.shift if known_card.anchor else 0)
-    rejects = outcome[is_reject]
-    weight = rejects.row_weights
+    log_odds = scored.log_odds[is_reject] - (known_card.anchor.shift if known_card.anchor else 0)
+    weight = scored.outcome[is_reject].row_weights
     by_odds = []
-    for factor, card in cards.items():
-        rescored = _rescored(placement, card)
-        known, others = (outcome[chosen].tally_by(rescored[chosen]) for chosen in (is_known, is_other))
-        inferred = _expected(rescored[is_reject], weight, sigmoid(log_odds + math.log(factor)))
+    for factor, card in refits.items():
+        score = card.place(frame).score()
+        known, others = tallies(score, scored.known, ~(scored.known | is_reject))
+        inferred = _expected(score[is_reject], weight, sigmoid(log_odds + math.log(factor)))
         by_odds.append((known, inferred, others))
-    unlike = [weight @ _is_unlike_any_loan(placed, frame)[is_reject] for placed in placement.variables]
-    accepted = outcome[is_known].tally_by(score[is_known])
-    return _Sums(accepted, rejects.tally_by(score[is_reject]), np.array(unlike), tuple(by_odds))
+    unlike = [weight @ _is_unlike_any_loan(placed, frame)[is_reject] for placed in scored.placement.variables]
+    accepted, rejected = tallies(scored.score, scored.known, is_reject)
+    return _Sums(accepted, rejected, np.array(unlike), tuple(by_odds))
 
 
 def _points_table(known_card: Card, cards: dict[float, Card]) -> pd.DataFrame:
@@ -271,23 +265,19 @@ def _range_words(table: pd.DataFrame, known_bad_rate: float) -> str:
     )
 
 
-def _evidence_words(card: Card, sums: _Sums, lowest: int, below: int) -> list[str]:
+def _evidence_words(card: Card, sums: _Sums, lowest: int, below: int) -> Iterator[str]:
     """Where the rejects' outcomes are extrapolated."""
     rejects = sums.rejected.tally.summed()
-    sentences = [f"No reject scores under {lowest}, the lowest score of an accepted loan."]
     if below:
-        sentences = [
+        yield (
             f"No accepted loan scores under {lowest}, but {percent(below / rejects.rows[0])} of the rejects "
             f"do ({whole(below)}). Their risk is extrapolated."
-        ]
-    shares = dict(zip(card.names, sums.unlike / rejects.count[0]))
-    if unlike := [
-        f"{card.label(name)} ({percent(share, 0)})"
-        for name, share in shares.items()
-        if share >= _NOTABLE_SHARE
-    ]:
-        sentences.append(
+        )
+    else:
+        yield f"No reject scores under {lowest}, the lowest score of an accepted loan."
+    shares = zip(map(card.label, card.names), sums.unlike / rejects.count[0])
+    if unlike := [f"{label} ({percent(share, 0)})" for label, share in shares if share >= _NOTABLE_SHARE]:
+        yield (
             f"Some rejects have values that no accepted loan has, of {joined(unlike)}. The card has no "
             "evidence on those, so keep any policy rule that declined them."
         )
-    return sentences

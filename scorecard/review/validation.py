@@ -12,7 +12,6 @@ from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally, Tally
 from scorecard.card.card import Card
 from scorecard.card.tables import count_columns
-from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.frames import Rows
 from scorecard.logistic.loss import sigmoid
 from scorecard.metrics import calibration, ranking
@@ -23,6 +22,7 @@ from scorecard.population.segments import Columns, Grouping, column_names, group
 from scorecard.review.grades import Grades, Grading, concentration
 from scorecard.text import interval, lines, shown
 
+_SCORE_COLUMNS = ["rows", "count", "bads", "bad_rate", "share"]
 _BIN_COLUMNS = ["variable", "bin", "kind", "rows", "count", "bads", "share", "bad_rate", "woe"]
 
 
@@ -271,17 +271,11 @@ def _bin_table(card: Card, evidence: _Sums, effect: float) -> pd.DataFrame:
     return pd.DataFrame({name: np.concatenate([part[name] for part in parts] or [[]]) for name in names})
 
 
-def _score_table(scores: KeyedTally) -> pd.DataFrame:
-    tally = scores.tally
-    columns = {"score": scores.keys, "rows": tally.rows.astype(np.int64), "count": tally.count}
-    return pd.DataFrame(columns | {"bads": tally.bads, "bad_rate": tally.bad_rate, "share": tally.share})
-
-
 def _validated(
     sample: Sample, by: Columns, grades: Grades, shared: Sharing | None
 ) -> tuple[Validation, Oddities]:
     sample = sample.with_outcomes()
-    groupings = [grouping(sample, name, fewest_named=FEWEST_ROWS_TO_NAME) for name in column_names(by)]
+    groupings = [grouping(sample, name) for name in column_names(by)]
     grading = Grading.of(sample.card, grades)
     sums, oddities = sample.total_and_oddities(partial(_sums, grading, groupings), column_names(by))
     shared = shared or known_alone(sample, sums.scores)
@@ -293,6 +287,7 @@ def _validated(
     effect = calibration.customer_effect(risks)
     figures: dict[str, Any] = ranking.gini_figures(risks) | calibration.observed(risks, whole)
     del figures["count"], figures["bads"]
+    by_score = {name: getattr(sums.scores.tally, name) for name in _SCORE_COLUMNS}
     result = Validation(
         rows_without_target=sample.rows_without_target,
         rejected_rows=sample.rejected_rows,
@@ -307,12 +302,13 @@ def _validated(
         gains=ranking.gains_table(tenths),
         calibration=tenths,
         grades=grade_table,
-        scores=_score_table(sums.scores),
+        scores=pd.DataFrame({"score": sums.scores.keys} | by_score).astype({"rows": np.int64}),
         bins=_bin_table(sample.card, sums, effect),
         segments=_segment_table(groupings, sums.by_segment, whole),
         by_class=sums.classes,
         **figures,
-        **calibration.calibration_line(risks),
+        **calibration.calibration_term(risks, calibration.INTERCEPT).figures("calibration_intercept"),
+        **calibration.calibration_term(risks, calibration.SLOPE).figures("calibration_slope"),
         **provenance(sample, shared, oddities),
     )
     return result, oddities

@@ -39,18 +39,15 @@ def mean_gap(feature: Feature, tally: Tally) -> tuple[float, float]:
     return float(means[1] - means[0]), float(((outcomes @ shifts**2 / rows - means**2) / rows).sum())
 
 
-def _information(feature: Feature) -> float:
-    _, tally = feature.distribution
-    return information_value(tally) if feature.slope else mean_gap(feature, tally)[0]
-
-
 def information(card: Card) -> "pd.Series[float]":
     """Each variable's part of the card's information value: its mean shift among bads less that among goods.
 
     For a variable alone this is its IV. Unlike that, it grows when another variable brings it out. A slope,
     whose means the card does not hold, is given the IV of its classes.
     """
-    return pd.Series(map(_information, card.features), card.names, dtype=float)
+    tallies = [(feature, feature.distribution[1]) for feature in card.features]
+    parts = [information_value(tally) if each.slope else mean_gap(each, tally)[0] for each, tally in tallies]
+    return pd.Series(parts, card.names, dtype=float)
 
 
 def _cancelling(card: Card, baseline: Baseline) -> list[str]:
@@ -91,10 +88,8 @@ def _signs_of_leaks(card: Card, limits: Thresholds) -> Iterator[tuple[str, Sever
 
 
 def _too_strong(card: Card, limits: Thresholds) -> Iterator[Finding]:
-    if (
-        not card.features
-        or card.development.counts.tally.summed().row_pairs.min() < _FEWEST_OUTCOMES_FOR_LEAK
-    ):
+    rarer = card.development.counts.tally.summed().row_pairs.min()
+    if not card.features or rarer < _FEWEST_OUTCOMES_FOR_LEAK:
         return
     told = {candidate.name for candidate in card.candidates if candidate.rule == "leak"}
     for name, severity, message in _signs_of_leaks(card, limits):
@@ -158,25 +153,17 @@ def _unsupported(feature: Feature, limits: Thresholds) -> Flags:
     return np.asarray(flags & (rows > 0))
 
 
-def _bold_codes(feature: Feature, limits: Thresholds) -> Flags:
-    """Gaps and codes have no neighbours to lean on, so a doubling of the odds on few loans is in doubt."""
-    flags = np.zeros(len(feature.log_odds), dtype=bool)
-    flags[list(set(feature.gap_bins) - set(feature.fixed))] = True
-    return flags & (feature.counts.tally.rows < limits.thin_rows) & (np.abs(feature.log_odds) >= _DOUBLING)
-
-
 def _thin_bins(card: Card, feature: Feature, limits: Thresholds) -> Iterator[Finding]:
     tally = feature.counts.tally
-    unsupported = _unsupported(feature, limits)
-    smoothed = is_smoothed(tally)
-    is_thin = (tally.rows < limits.thin_rows) & (tally.row_pairs.min(axis=0) < limits.thin_outcomes)
+    unsupported, smoothed = _unsupported(feature, limits), is_smoothed(tally)
+    # Gaps and codes have no neighbours to lean on, so a doubling of the odds on few loans is in doubt.
+    is_code = np.isin(range(len(tally)), list(set(feature.gap_bins) - set(feature.fixed)))
+    is_bold_code = is_code & (np.abs(feature.log_odds) >= _DOUBLING)
+    lacks_outcomes = unsupported & (tally.row_pairs.min(axis=0) < limits.thin_outcomes)
+    is_thin = (tally.rows < limits.thin_rows) & (lacks_outcomes | is_bold_code)
     for check, flags, lack in (
         ("smoothed_bin", unsupported & smoothed, "no goods or no bads"),
-        (
-            "thin_bin",
-            (unsupported & is_thin | _bold_codes(feature, limits)) & ~smoothed,
-            "very few goods or bads",
-        ),
+        ("thin_bin", is_thin & ~smoothed, "very few goods or bads"),
     ):
         if flags.any():
             bins = quoted_bins(card, feature.name, list(compress(feature.binning.labels, flags)))

@@ -1,11 +1,11 @@
 """The verdict that opens each page, made from its findings."""
 
 import math
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from scorecard.errors import listed
-from scorecard.review.findings.records import Conclusion, Finding, Findings
+from scorecard.review.findings.records import Conclusion, Finding
 from scorecard.text import abridged, counted, fixed, gini, percent, quoted, whole
 
 if TYPE_CHECKING:
@@ -15,16 +15,6 @@ if TYPE_CHECKING:
 
 _SUBJECTS_NAMED = 5
 _TOPICS = {"ranking": "the ranking", "miscalibration": "the calibration", "drift": "the score"}
-
-
-def _review_headline(findings: Findings) -> str:
-    count = sum(finding.severity == findings.severity for finding in findings)
-    return {
-        "high": f"{counted(count, 'serious finding')} to resolve before this card is used.",
-        "medium": f"No serious finding, but {counted(count, 'finding')} to discuss.",
-        "low": f"No serious finding; {counted(count, 'minor note')}.",
-        "none": "The automatic checks raised no finding.",
-    }[findings.severity]
 
 
 def review_conclusion(dossier: "Dossier") -> Conclusion:
@@ -42,7 +32,15 @@ def review_conclusion(dossier: "Dossier") -> Conclusion:
         detail += [] if is_told else _unconfirmed_fall(drift)
     if dossier.incumbent:
         detail.append(str(dossier.incumbent.conclusion))
-    return Conclusion(dossier.findings.severity, _review_headline(dossier.findings), tuple(detail))
+    worst = dossier.findings.severity
+    count = sum(finding.severity == worst for finding in dossier.findings)
+    headlines = {
+        "high": f"{counted(count, 'serious finding')} to resolve before this card is used.",
+        "medium": f"No serious finding, but {counted(count, 'finding')} to discuss.",
+        "low": f"No serious finding; {counted(count, 'minor note')}.",
+        "none": "The automatic checks raised no finding.",
+    }
+    return Conclusion(worst, headlines[worst], tuple(detail))
 
 
 def crosscheck_conclusion(crosscheck: "Crosscheck | None") -> Conclusion:
@@ -57,20 +55,15 @@ def crosscheck_conclusion(crosscheck: "Crosscheck | None") -> Conclusion:
     return Conclusion("medium", "The fit could not be cross-checked.", crosscheck.problems)
 
 
-def _subjects(result: "Monitoring", found: Iterable[Finding]) -> str:
+def _trouble(result: "Monitoring", found: list[Finding]) -> str:
     def subject(finding: Finding) -> str:
         if finding.check == "rule":
             return f"the decline rule on {finding.variable}"
         return result.card.label(finding.variable) if finding.variable else _TOPICS[finding.check]
 
-    return abridged(list(dict.fromkeys(map(subject, found))), _SUBJECTS_NAMED)
-
-
-def _trouble(result: "Monitoring", found: list[Finding]) -> str:
     serious = [finding for finding in found if finding.severity == "high"]
-    if serious:
-        return f"a serious change in {_subjects(result, serious)}"
-    return f"a change to discuss in {_subjects(result, found)}"
+    subjects = abridged(list(dict.fromkeys(map(subject, serious or found))), _SUBJECTS_NAMED)
+    return f"a serious change in {subjects}" if serious else f"a change to discuss in {subjects}"
 
 
 def _unconfirmed_fall(result: "Monitoring") -> list[str]:
@@ -78,18 +71,12 @@ def _unconfirmed_fall(result: "Monitoring") -> list[str]:
     if any(finding.section == "ranking" for finding in result.findings):
         return []
     expected = result.gini_expected
-    latest = result.periods[result.periods["period"] == result.latest]
-    cells = [
-        *result.overall.assign(where="").to_dict("records"),
-        *latest.assign(where=f" in the latest period, {result.latest}").to_dict("records"),
-        *(
-            {**cell, "where": f" in the latest {cell['periods']} periods"}
-            for cell in result.recent.to_dict("records")
-        ),
-    ]
-    for cell in cells:
+    cells: dict[str, Any] = {"": result.overall.iloc[0]}
+    if result.latest:
+        cells[f" in the latest period, {result.latest}"] = result.periods.iloc[len(result.dated) - 1]
+    cells |= {f" in the latest {cell['periods']} periods": cell for _, cell in result.recent.iterrows()}
+    for where, cell in cells.items():
         if cell["gini"] <= expected - result.thresholds.gini_fall and cell["gini_high"] < expected:
-            where = cell["where"]
             return [
                 f"Gini is {gini(cell['gini'])}{where}, where about {gini(expected)} was expected. Watch it: "
                 f"{counted(cell['bad_rows'], 'bad loan')} here and {whole(result.baseline.bad_rows)} in "
@@ -141,7 +128,25 @@ def _calm_sentence(result: "Monitoring") -> str:
     return "These applicants show no change that matters."
 
 
-def _unjudged_rules(result: "Monitoring") -> Iterator[str]:
+def _caveats(result: "Monitoring") -> Iterator[str]:
+    """What these rows could not show."""
+    if result.dated and not result.latest:
+        yield (
+            f"The order in time of {listed(result.dated, 3)} is unknown, so no period counts as the latest. "
+            f"Give dates in {result.period}."
+        )
+    if result.latest and result.periods["drift"][len(result.dated) - 1] == "too few rows" != result.drift:
+        yield "The latest period has too few rows to judge drift."
+    if not result.has_outcomes:
+        yield "None has an outcome yet, so nothing here shows whether the card still predicts well."
+    elif result.rows_without_target:
+        yield f"Gini and bad rates leave out the {whole(result.rows_without_target)} without an outcome."
+    if result.has_outcomes and result.baseline.is_inferred:
+        factor = fixed(1 / result.baseline.level)
+        yield (
+            f"The card allows for rejects, so on accepted loans it predicts {factor} times the bad rate on "
+            "purpose. Only a miss beyond that is a finding."
+        )
     watched = set(result.rules["rule"])
     for rule in result.card.rules:
         if rule.name not in watched:
@@ -157,28 +162,5 @@ def monitoring_conclusion(result: "Monitoring") -> Conclusion:
         is_all_to_say = result.overlap == "same" or not changes
         caveat = f"These loans {result.overlap_words}, so they cannot test the card."
         sentences.insert(0 if is_all_to_say else len(sentences), caveat)
-    if result.dated and not result.latest:
-        sentences.append(
-            f"The order in time of {listed(result.dated, 3)} is unknown, so no period counts as the latest. "
-            f"Give dates in {result.period}."
-        )
-    latest_drift = dict(zip(result.periods["period"], result.periods["drift"])).get(result.latest)
-    if latest_drift == "too few rows" != result.drift:
-        sentences.append("The latest period has too few rows to judge drift.")
-    if not result.has_outcomes:
-        sentences.append(
-            "None has an outcome yet, so nothing here shows whether the card still predicts well."
-        )
-    elif result.rows_without_target:
-        sentences.append(
-            f"Gini and bad rates leave out the {whole(result.rows_without_target)} without an outcome."
-        )
-    if result.has_outcomes and result.baseline.is_inferred:
-        factor = fixed(1 / result.baseline.level)
-        sentences.append(
-            f"The card allows for rejects, so on accepted loans it predicts {factor} "
-            "times the bad rate on purpose. Only a miss beyond that is a finding."
-        )
-    sentences += _unjudged_rules(result)
-    sentences += result.notes[1:]
-    return Conclusion(result.findings.severity, sentences[0], tuple(sentences[1:]))
+    headline, *detail = *sentences, *_caveats(result), *result.notes[1:]
+    return Conclusion(result.findings.severity, headline, tuple(detail))

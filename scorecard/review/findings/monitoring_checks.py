@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +30,7 @@ _OFF_SCALE_IN_FITTING = 0.05
 """At most this share of the fitted values is off scale."""
 _LEEWAY_OF_MAIN_TEST = 2.5
 """Times the usual significance, this is one end of a 95% interval."""
+_IF_GAPS = "Check the data feed: gaps that arise in a new way do not carry the risk of the old ones."
 _IF_RISKIER = "The card understates risk. If future applicants will be like these, recalibrate it."
 _IF_SAFER = (
     "First check that these loans have had as long to go bad as the fitting sample: recent loans look safer "
@@ -97,25 +97,22 @@ def slope_findings(where: str, result: Any, fitted: Difference, limits: Threshol
         yield Finding(severity, "miscalibration", "", message, action, "calibration")
 
 
-@dataclass(frozen=True, eq=False)
 class MonitoringChecks:
     """`whole` opens a sentence about all the rows."""
 
-    result: "Monitoring"
-    whole: str
-
-    @property
-    def _limits(self) -> Thresholds:
-        return self.result.thresholds
+    def __init__(self, result: "Monitoring", whole: str) -> None:
+        self.result = result
+        self.whole = whole
+        self._limits = result.thresholds
 
     def _where(self, period: str) -> str:
         return f"In {self.result.period_words(period)}" if period else self.whole
 
-    def _finding(
-        self, severity: Severity, check: str, cell: Any, fact: str, action: str, section: str
-    ) -> Finding:
+    def _finding(self, share: float, check: str, cell: Any, fact: str, action: str) -> Finding:
+        """On a `share` of one variable's values."""
+        severity: Severity = "high" if share >= self._limits.severe_share else "medium"
         message = f"{self._where(cell.period)}, {fact}."
-        return Finding(severity, check, cell.variable, message, action, section, period=cell.period)
+        return Finding(severity, check, cell.variable, message, action, "values", period=cell.period)
 
     def drift(self) -> Iterator[Finding]:
         result = self.result
@@ -131,7 +128,8 @@ class MonitoringChecks:
                 subject = result.card.label(cell.variable) if cell.variable else "the score"
                 fact = f"{subject} is distributed differently from the fitting sample (PSI {fixed(cell.psi)})"
                 section = "variables" if cell.variable else "periods"
-                yield self._finding(severity, "drift", cell, fact, action, section)
+                message = f"{self._where(cell.period)}, {fact}."
+                yield Finding(severity, "drift", cell.variable, message, action, section, period=cell.period)
 
     def values(self) -> Iterator[Finding]:
         """Gaps, new values and numbers out of range."""
@@ -156,9 +154,6 @@ class MonitoringChecks:
             p_value = betainc(rows_before, rows_now + 1, 1 - part_now)
         return bool(p_value * 3 * len(self.result.values) < self._limits.significance)
 
-    def _severity(self, share: float) -> Severity:
-        return "high" if share >= self._limits.severe_share else "medium"
-
     def _new_values(self, cell: Any, unlisted: list[Any]) -> Iterator[Finding]:
         binning = self.result.card.feature(cell.variable).binning
         has_other = binning.other_index != binning.unseen_index
@@ -178,7 +173,7 @@ class MonitoringChecks:
             if named:
                 fact += f", such as {named}"
             action = "Map them to known values, or refit with them."
-            yield self._finding(self._severity(share), "unseen", cell, fact, action, "values")
+            yield self._finding(share, "unseen", cell, fact, action)
 
     def _gaps(self, cell: Any) -> Iterator[Finding]:
         binning = self.result.card.feature(cell.variable).distribution[0]
@@ -194,10 +189,7 @@ class MonitoringChecks:
                 f"{self.result.card.label(cell.variable)} is missing in {percent(cell.gap_share)} of rows, "
                 f"against {against if before else 'none'} in fitting"
             )
-            action = (
-                "Check the data feed: gaps that arise in a new way do not carry the risk of the old ones."
-            )
-            yield self._finding(self._severity(abs(change)), "gaps", cell, fact, action, "values")
+            yield self._finding(abs(change), "gaps", cell, fact, _IF_GAPS)
 
     def _out_of_range(self, cell: Any) -> Iterator[Finding]:
         card, label = self.result.card, self.result.card.label(cell.variable)
@@ -206,13 +198,13 @@ class MonitoringChecks:
         if share and share >= self._limits.outside_share and self._is_real(cell, share, _OUTSIDE_BY_CHANCE):
             fitted = fitted_words(card, cell.variable)
             fact = f"{label} lies outside its fitted range, {fitted}, in {percent(share)} of rows"
-            yield self._finding(self._severity(share), "out_of_range", cell, fact, action, "values")
+            yield self._finding(share, "out_of_range", cell, fact, action)
         elif 2 * cell.off_scale_share > cell.nonzero_share and self._is_real(
             cell, cell.off_scale_share, _OFF_SCALE_IN_FITTING * self.result.baseline.applicants
         ):
             typical = plain(card.feature(cell.variable).binning.typical)
             fact = f"most values of {label} are far from its usual size in fitting, {typical}"
-            yield self._finding("high", "out_of_range", cell, fact, action, "values")
+            yield self._finding(1, "out_of_range", cell, fact, action)
 
     def rules(self) -> Iterator[Finding]:
         """A customer may come back in the next period, so the rows per customer are those of all periods."""

@@ -113,6 +113,7 @@ def _repeated(dossier: "Dossier") -> Iterator[Finding]:
 def _without_target(dossier: "Dossier") -> Iterator[Finding]:
     """A test is named only where it leaves out clearly more than the samples before it."""
     least = 0.0
+    action = "Unless they are only too recent to have an outcome, check that they resemble the others."
     for name, result in dossier.validations.items():
         left_out = result.rows_without_target
         if (share := left_out / (left_out + result.rows)) > least:
@@ -121,16 +122,13 @@ def _without_target(dossier: "Dossier") -> Iterator[Finding]:
                 f"In the sample {quoted(name)}, {counted(left_out, 'row')} ({percent(share)}) "
                 f"{'is' if left_out == 1 else 'are'} neither good nor bad, and left out."
             )
-            is_large = share >= dossier.thresholds.without_target_share
-            action = (
-                "Unless they are only too recent to have an outcome, check that they resemble the others."
-            )
-            yield Finding(
-                "medium" if is_large else "low", "without_target", "", message, action, "population", name
-            )
+            severity: Severity = "medium" if share >= dossier.thresholds.without_target_share else "low"
+            yield Finding(severity, "without_target", "", message, action, "population", name)
 
 
 def _held_out(dossier: "Dossier") -> Iterator[Finding]:
+    if dossier.incumbent:
+        yield from (each._replace(section="incumbent") for each in dossier.incumbent.findings)
     baseline = Baseline(dossier.card)
     for name, drift in dossier.drift.items():
         yield from SampleChecks(baseline, name, dossier.validations[name], drift.thresholds).findings(drift)
@@ -139,18 +137,13 @@ def _held_out(dossier: "Dossier") -> Iterator[Finding]:
         yield from SampleChecks(baseline, CROSS_VALIDATION, result, dossier.thresholds).findings()
 
 
-def _incumbent(dossier: "Dossier") -> Iterator[Finding]:
-    if dossier.incumbent:
-        yield from (each._replace(section="incumbent") for each in dossier.incumbent.findings)
-
-
 def _groups(dossier: "Dossier") -> Iterator[Finding]:
-    card, fairness = dossier.card, dossier.fairness
+    card, fairness, name = dossier.card, dossier.fairness, dossier.fairness_sample
     if fairness is None:
         return
     for variable, message in zip(fairness.proxies["variable"], fairness.proxy_sentences):
         action = "Check that it is needed for what it says of risk, and that the law allows it."
-        yield Finding("medium", "proxy", variable, message, action, "fairness", dossier.fairness_sample)
+        yield Finding("medium", "proxy", variable, message, action, "fairness", name)
     table = fairness.table
     for column, groups in table[table["approval_ratio_high"] < _FOUR_FIFTHS].groupby("column", sort=False):
         message = (
@@ -159,9 +152,7 @@ def _groups(dossier: "Dossier") -> Iterator[Finding]:
             "often as the most approved group."
         )
         action = "See which variables make the gap, and whether bad rates bear it out."
-        yield Finding(
-            "medium", "disparity", str(column), message, action, "fairness", dossier.fairness_sample
-        )
+        yield Finding("medium", "disparity", str(column), message, action, "fairness", name)
 
 
 def _rejects(dossier: "Dossier") -> Iterator[Finding]:
@@ -184,6 +175,6 @@ def review_findings(dossier: "Dossier") -> Findings:
     for check in _crosscheck, _repeated, _not_validated, _shared, _edited:
         found += check(dossier)
     found += card_findings(dossier.card, dossier.thresholds)
-    for check in _incumbent, _held_out, _groups, _rejects, _without_target:
+    for check in _held_out, _groups, _rejects, _without_target:
         found += check(dossier)
     return Findings.ranked(found)

@@ -2,16 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import permutations
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
 from scorecard.binning.woe import weight_of_evidence, woe_variance
-from scorecard.blocks.arrays import Floats
 from scorecard.blocks.tally import Tally
 from scorecard.card.feature import Feature
 from scorecard.card.wording import quoted_bins
@@ -37,62 +33,37 @@ _FEWEST_OUTCOMES = 5
 _AMPLE_OUTCOMES = 30
 
 
-class _Reversal(NamedTuple):
-    """Two bins whose order is the opposite of the card's, by `size` in log-odds."""
+def _worst_reversal(feature: Feature, now: Tally, least: float) -> tuple[float, int, int]:
+    """Its p-value among all pairs, and the safer and riskier bin whose log-odds reverse by `least` or more.
 
-    z: float
-    size: float
-    safer: int
-    riskier: int
-
-
-def _claimed_order(feature: Feature) -> Floats:
-    """Per class, a number that rises with the risk that the card gives it. NaN where it claims nothing."""
-    binning, before = feature.distribution
-    if feature.slope is None:
-        return np.array(feature.log_odds)
-    is_range = [bin.kind == "range" for bin in binning.bins]
-    return np.where(is_range, np.arange(len(before)) * np.sign(feature.slope.log_odds), np.nan)
-
-
-def _steps_back(feature: Feature, now: Tally, design_effect: float) -> list[_Reversal]:
-    """For each pair of bins that the card and the fitting sample's bad rates put in the same order.
-
-    Their chance disagreements, as between neighbouring classes of a slope, are no trend that could reverse.
+    The card and the fitting sample's bad rates must put a pair in the same order. Their chance
+    disagreements, as between neighbouring classes of a slope, are no trend that could reverse.
     """
-    if not (now.goods.sum() and now.bads.sum()):
-        return []
-    before = feature.distribution[1]
-    claimed, old = _claimed_order(feature), weight_of_evidence(before)
-    new, variance = weight_of_evidence(now), woe_variance(widened(now, design_effect))
-    filled = np.flatnonzero((before.count > 0) & (now.count > 0)).tolist()
-    steps = []
-    for safer, riskier in permutations(filled, 2):
-        if claimed[riskier] > claimed[safer] and old[riskier] > old[safer]:
-            size = new[safer] - new[riskier]
-            steps.append(
-                _Reversal(size / math.sqrt(variance[safer] + variance[riskier]), size, safer, riskier)
-            )
-    return steps
+    binning, before = feature.distribution
+    claimed = np.array(feature.log_odds)
+    if feature.slope:
+        is_range = [bin.kind == "range" for bin in binning.bins]
+        claimed = np.where(is_range, np.arange(len(before)) * np.sign(feature.slope.log_odds), np.nan)
+    old, new, variance = weight_of_evidence(before), weight_of_evidence(now), woe_variance(now)
+    filled = (before.count > 0) & (now.count > 0)
+    is_trend = (claimed[:, None] < claimed) & (old[:, None] < old) & np.outer(filled, filled)
+    size = new[:, None] - new
+    z = np.where(is_trend & (size >= least), size / np.sqrt(variance[:, None] + variance), -np.inf)
+    safer, riskier = divmod(int(z.argmax()), len(z))
+    return ndtr(-z.max()) * max(is_trend.sum(), 1), safer, riskier
 
 
-@dataclass(frozen=True, eq=False)
 class SampleChecks:
     """The checks of the held-out sample `name`. `limits` has this sample's share of the significance."""
 
-    baseline: Baseline
-    name: str
-    result: Validation
-    limits: Thresholds
-
-    @property
-    def _is_folded(self) -> bool:
-        """Then the loans are the fitted ones, whose chance ups and downs the card shares."""
-        return self.name == CROSS_VALIDATION
-
-    @property
-    def _where(self) -> str:
-        return "In cross-validation" if self._is_folded else f"In the sample {quoted(self.name)}"
+    def __init__(self, baseline: Baseline, name: str, result: Validation, limits: Thresholds) -> None:
+        self.baseline = baseline
+        self.name = name
+        self.result = result
+        self.limits = limits
+        # Then the loans are the fitted ones, whose chance ups and downs the card shares.
+        self._is_folded = name == CROSS_VALIDATION
+        self._where = "In cross-validation" if self._is_folded else f"In the sample {quoted(name)}"
 
     def _finding(
         self, severity: Severity, check: str, variable: str, fact: str, action: str, section: str
@@ -103,30 +74,27 @@ class SampleChecks:
         rows, bads = self.result.rows, self.result.bad_rows
         fewest, kind = min((bads, "bad"), (rows - bads, "good"))
         if fewest < _AMPLE_OUTCOMES:
-            is_useless = fewest < _FEWEST_OUTCOMES
+            severity: Severity = "high" if fewest < _FEWEST_OUTCOMES else "medium"
             fact = (
                 f"{fewest or 'none'} of the {counted(rows, 'loan')} {'is' if fewest < 2 else 'are'} {kind}, "
-                f"so the card’s ranking {'cannot be tested' if is_useless else 'is hardly tested'}"
+                f"so the card’s ranking {'cannot be tested' if severity == 'high' else 'is hardly tested'}"
             )
             action = "Give more loans, and check that they have had time to go bad."
-            yield self._finding(
-                "high" if is_useless else "medium", "not_validated", "", fact, action, "validation"
-            )
+            yield self._finding(severity, "not_validated", "", fact, action, "validation")
 
     def _reversals(self) -> Iterator[Finding]:
-        card = self.baseline.card
-        for feature, now in zip(card.features, self.result.by_class):
-            steps = _steps_back(feature, now, self.result.design_effect)
-            worst = max((step for step in steps if step.size >= self.limits.reversal), default=None)
-            if worst and ndtr(-worst.z) * len(steps) * len(card.features) < self.limits.significance:
+        card, result = self.baseline.card, self.result
+        for feature, now in zip(card.features, result.by_class) if 0 < result.bad_rows < result.rows else ():
+            p_value, *pair = _worst_reversal(
+                feature, widened(now, result.design_effect), self.limits.reversal
+            )
+            if p_value * len(card.features) < self.limits.significance:
                 labels = feature.distribution[0].labels
-                safer, riskier = (
-                    quoted_bins(card, feature.name, [labels[i]]) for i in (worst.safer, worst.riskier)
-                )
+                safer, riskier = (quoted_bins(card, feature.name, [labels[int(index)]]) for index in pair)
+                high, low = map(percent, now[pair].bad_rate)
                 fact = (
                     f"the trend of {card.label(feature.name)} reverses: {safer} was safer than {riskier} in "
-                    f"fitting, but has a bad rate of {percent(now.bad_rate[worst.safer])} against "
-                    f"{percent(now.bad_rate[worst.riskier])}"
+                    f"fitting, but has a bad rate of {high} against {low}"
                 )
                 action = "Check that its meaning has not changed; merge those bins or drop it."
                 yield self._finding("high", "reversal", feature.name, fact, action, "variables")
@@ -251,10 +219,6 @@ class SampleChecks:
                 matters = side == "more" and (variable or "highest" in table)
                 yield self._finding("medium" if matters else "low", check, variable, fact, action, section)
 
-    def _segments(self) -> Iterator[Finding]:
-        for column, table in self.result.segments.groupby("column", sort=False):
-            yield from self._marked(str(column), "segment", table, "segments")
-
     def _oversampling(self) -> Iterator[Finding]:
         if self.result.oversampled and not self._is_folded:
             fact = "the rows are oversampled and were weighted back, so they cannot test the card’s level"
@@ -263,7 +227,9 @@ class SampleChecks:
 
     def findings(self, drift: Monitoring | None = None) -> Iterator[Finding]:
         found = [*self._too_few(), *self._weakness(), *self._overfitting(drift), *self._miscalibration()]
-        found += [*self._segments(), *self._reversals(), *self._oversampling()]
+        for column, table in self.result.segments.groupby("column", sort=False):
+            found += self._marked(str(column), "segment", table, "segments")
+        found += [*self._reversals(), *self._oversampling()]
         if drift:
             changes = MonitoringChecks(drift, self._where)
             found += [each._replace(section="stability") for each in (*changes.drift(), *changes.values())]
