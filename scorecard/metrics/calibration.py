@@ -83,10 +83,8 @@ def observed(risks: Risks, whole: Tally) -> dict[str, float]:
 def performance(risks: Risks, whole: Tally) -> dict[str, float]:
     """Calibration and Gini. A part has no Gini on under five goods or bads, and nothing on as few people."""
     has_gini = risks.tally.row_pairs.sum(axis=1).min() >= _FEWEST_FOR_GINI
-    gini = (
-        gini_interval(area(risks.tally), auc_error(risks)) if has_gini else gini_interval(math.nan, math.nan)
-    )
-    figures = observed(risks, whole) | gini
+    auc, error = (area(risks.tally), auc_error(risks)) if has_gini else (math.nan, math.nan)
+    figures = observed(risks, whole) | gini_interval(auc, error)
     customers = risks.customers
     people = len(pd.unique(np.asarray(customers.outcome.customer))) if customers else figures["rows"]
     if risks.is_part and 0 < people < FEWEST_ROWS_TO_NAME:

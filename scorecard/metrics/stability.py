@@ -1,9 +1,10 @@
 """The population stability index, with its significance (Yurdakul 2018)."""
 
 import math
+from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc, chdtri, rel_entr
+from scipy.special import betainc, chdtrc, chdtri, rel_entr
 
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
@@ -11,6 +12,11 @@ from scorecard.metrics.risks import effective_rows, ratio
 
 _FEWEST_EXPECTED = 12
 """Below this many rows in a class, PSI outgrows its chi-square distribution and raises false alarms."""
+
+
+def binomial_tail(hits: Any, misses: Any, chance: Any, upper: Any) -> Any:
+    """The chance of as many hits or more where `upper`, and else of as few. Counts may be fractions."""
+    return np.where(upper, betainc(hits, misses + 1, chance), betainc(misses, hits + 1, 1 - chance))
 
 
 def _pools(expected: Floats) -> Integers:

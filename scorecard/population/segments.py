@@ -116,6 +116,21 @@ def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
     return sorted(texts, key=natural_key) if is_told else None
 
 
+def _one_spelling(people_of: Mapping[str, float]) -> dict[str, float]:
+    spelling: dict[str, str] = {}
+    merged: dict[str, float] = {}
+    for text, count in sorted(people_of.items()):
+        first = spelling.setdefault(category_key(text), text)
+        merged[first] = merged.get(first, 0) + count
+    return merged
+
+
+def _bands(name: str, counts: KeyedTally, is_whole: bool) -> Grouping:
+    cuts = [float(f"{cut:.12g}") for cut in counts.keys[equal_shares(counts.tally.count, _BANDS)]]
+    binning = Binning(name, (*range_bins(cuts), Bin("missing", missing=True)), NumberRule(), whole=is_whole)
+    return Grouping(binning, binning.labels)
+
+
 def grouping(
     sample: Sample, name: str, most_unbanded: int = _MOST_UNBANDED, fewest_named: int = FEWEST_ROWS_TO_NAME
 ) -> Grouping:
@@ -124,34 +139,23 @@ def grouping(
     Values that fewer than `fewest_named` rows or customers hold are pooled.
     """
     column, frames = select(sample.table, [name])[name], sample.frames([name])
-    is_text = storage_of(column) == "text"
-    people_of: dict[str, float] = {}
+    is_text = may_be_dates = storage_of(column) == "text"
     if is_text:
-        spelling: dict[str, str] = {}
-        for text, count in sorted(frames.total(partial(_people_by_text, name, sample.reader)).items()):
-            first = spelling.setdefault(category_key(text), text)
-            people_of[first] = people_of.get(first, 0) + count
+        people_of = _one_spelling(frames.total(partial(_people_by_text, name, sample.reader)))
     else:
         distinct, counts = frames.total(partial(_numbers, name, sample.reader))
         people_of = {number_text(value): distinct[value] for value in sorted(distinct)}
-    may_be_dates = is_text or (
-        len(people_of) < _MOST_DAYS and all(text.isdecimal() and is_date(text) for text in people_of)
-    )
+        are_dates = all(text.isdecimal() and is_date(text) for text in people_of)
+        may_be_dates = are_dates and len(distinct) < _MOST_DAYS
+        if len(distinct) > most_unbanded and not may_be_dates:
+            return _bands(name, counts, all(value.is_integer() for value in distinct))
     if may_be_dates and (periods := periods_of(name, list(people_of))):
         return _listed(name, {text: period.label for text, period in periods.items()})
-    if not is_text and len(people_of) > most_unbanded:
-        cuts = [float(f"{cut:.12g}") for cut in counts.keys[equal_shares(counts.tally.count, _BANDS)]]
-        is_whole = all(value.is_integer() for value in distinct)
-        binning = Binning(
-            name, (*range_bins(cuts), Bin("missing", missing=True)), NumberRule(), whole=is_whole
-        )
-        return Grouping(binning, binning.labels)
     named = [text for text, count in people_of.items() if count >= fewest_named]
     order = _known_order(named, column.dtype) if is_text else named
     labels = {text: text for text in order or sorted(named, key=natural_key)}
-    return _listed(
-        name, labels | {text: OTHER for text in people_of if text not in labels}, order is not None
-    )
+    rare = {text: OTHER for text in people_of if text not in labels}
+    return _listed(name, labels | rare, has_order=order is not None)
 
 
 def periods_in(sample: Sample, name: str) -> Grouping:

@@ -156,9 +156,8 @@ class Comparison:
         champion, challenger = self.names
         if self.in_sample:
             message = "A card was fitted on these loans, which flatters it."
-            yield Finding(
-                "medium", "not_validated", "", message, "Compare again on held-out loans.", "summary"
-            )
+            action = "Compare again on held-out loans."
+            yield Finding("medium", "not_validated", "", message, action, "summary")
         elif math.isnan(self.gini_difference):
             message = "These loans are all good or all bad, so they cannot test a ranking."
             yield Finding("high", "not_validated", "", message, "Give loans with both outcomes.", "summary")
@@ -285,7 +284,7 @@ def compare(
         raise OptionError("One side must be a card, which says what is bad. Compare each column with it.")
     sample = Sample.of(first, rows, oversampled=oversampled)
     sample.total(lambda scored, frame: 0, announce=True)
-    return compare_sample((card, other), sample, (cutoff, other_cutoff), loss, amount, order)
+    return compare_sample((card, other), sample, (cutoff, other_cutoff), loss, amount, None, order)
 
 
 def _require_same_outcome(card: Card, other: Card) -> None:
@@ -304,8 +303,8 @@ def compare_sample(
     stated: tuple[Any, Any],
     loss: float,
     amount: str | None,
+    shared: Sharing | None,
     order: Sequence[object] | None = None,
-    shared: Sharing | None = None,
 ) -> Comparison:
     if not isinstance(loss, Real) or not 0 <= loss < math.inf:
         raise OptionError(f"loss cannot be {loss!r}. Give what a bad loan costs, zero or more.")

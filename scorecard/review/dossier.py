@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -43,27 +44,46 @@ from scorecard.review.validation import Validation, Validations, validate_sample
 from scorecard.text import interval, lines
 
 
-def _named_samples(
-    card: Card, rows: Rows, test: Rows | Mapping[str, Rows] | None, oversampled: bool | None
-) -> tuple[dict[str, Sample], dict[str, Sharing], Repeats | None]:
-    """The rows and then the tests, what each shares with the fitting sample, and the rows' own copies."""
-    # What is declared of the tests takes nothing from what is known of the fitting sample.
-    own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
-    known = known_alone(own)
-    own_name = "fitting" if known.overlap == "same" else "held out" if known.held_out else "given"
-    tables = {} if test is None else named_samples(test)
-    if tables is None:
-        tables = {"test": test}
-    if taken := tables.keys() & {own_name, CROSS_VALIDATION}:
-        raise OptionError(f"The name {min(taken)!r} is taken. Give that test sample another.")
-    tests = {name: Sample.of(card, table, oversampled=oversampled) for name, table in tables.items()}
-    copies = repeats(own) if known.overlap != "none" else None
-    shared = {name: sharing(own, sample, copies.columns if copies else ()) for name, sample in tests.items()}
-    if known.overlap == "contains":
-        # A test is held out if it has no row of a table that includes the fitting sample.
-        compared = {name: shared_rows(own, sample) for name, sample in tests.items()}
-        shared |= {name: each for name, each in compared.items() if each.held_out}
-    return {own_name: own, **tests}, shared | {own_name: known}, copies
+class _Samples:
+    """The rows and then the tests, by name, and what each has `shared` with the fitting sample."""
+
+    def __init__(self, card: Card, rows: Rows, test: Any, oversampled: bool | None) -> None:
+        # What is declared of the tests takes nothing from what is known of the fitting sample.
+        own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
+        known = known_alone(own)
+        self.own_name = "fitting" if known.overlap == "same" else "held out" if known.held_out else "given"
+        tables = {} if test is None else named_samples(test)
+        if tables is None:
+            tables = {"test": test}
+        if taken := tables.keys() & {self.own_name, CROSS_VALIDATION}:
+            raise OptionError(f"The name {min(taken)!r} is taken. Give that test sample another.")
+        tests = {name: Sample.of(card, table, oversampled=oversampled) for name, table in tables.items()}
+        self.named = {self.own_name: own, **tests}
+        self.repeats = repeats(own) if known.overlap != "none" else None
+        copied = self.repeats.columns if self.repeats else ()
+        self.shared = {name: sharing(own, sample, copied) for name, sample in tests.items()}
+        if known.overlap == "contains":
+            # A test is held out if it has no row of a table that includes the fitting sample.
+            compared = {name: shared_rows(own, sample) for name, sample in tests.items()}
+            self.shared |= {name: each for name, each in compared.items() if each.held_out}
+        self.shared[self.own_name] = known
+        # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
+        self.held_out = [
+            name
+            for name, each in self.shared.items()
+            if each.held_out or each.overlap == known.overlap == "none"
+        ]
+        self.headline_name = max(self.held_out, key=self._merit, default=CROSS_VALIDATION)
+
+    def _merit(self, name: str) -> tuple[bool, bool]:
+        """The first test with both outcomes gives the headline, and of those the first that was checked."""
+        return bool(self.named[name].totals.row_pairs.all()), self.shared[name].held_out
+
+    def drift(self, thresholds: Thresholds) -> dict[str, Monitoring]:
+        """Of the held-out samples, and of later loans to the same customers."""
+        names = [*self.held_out, *(name for name, each in self.shared.items() if each.overlap == "customers")]
+        limits = thresholds.shared_by(len(names))
+        return {name: monitor_sample(self.named[name], None, limits, self.shared[name]) for name in names}
 
 
 def _sizes(own: Sample, headline: Sample | None, name: str) -> Sizes | None:
@@ -169,20 +189,11 @@ class Dossier:
         progress("Validating")
         lowest = working_cutoff(card, cutoff)
         require_gain_and_loss(gain, loss, amount)
-        samples, shared, copies = _named_samples(card, rows, test, oversampled)
-        own_name, own = next(iter(samples.items()))
-        # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
-        held_out = [
-            name
-            for name, each in shared.items()
-            if each.held_out or each.overlap == shared[own_name].overlap == "none"
-        ]
-        # The first test with both outcomes gives the headline, and of those the first that was checked.
-        merit = {name: (samples[name].totals.row_pairs.all(), shared[name].held_out) for name in held_out}
-        name = max(merit, key=merit.__getitem__, default=CROSS_VALIDATION)
-        tested = samples.get(name)
+        samples = _Samples(card, rows, test, oversampled)
+        own, name = samples.named[samples.own_name], samples.headline_name
+        tested = samples.named.get(name)
         find_columns((tested or own).table.columns, column_names(amount))
-        validations = validate_samples(samples, by, grades, shared)
+        validations = validate_samples(samples.named, by, grades, samples.shared)
         can_shrink = bool(card.features) and not any(feature.slope for feature in card.features)
         can_refit = own.is_fitting_sample and own.has(*candidate_columns(own), *card.target.role_columns)
 
@@ -190,48 +201,45 @@ class Dossier:
         if tested is None:
             progress("Cross-validating")
             try:
-                tested = out_of_fold(copies.sample if copies else own, sketched=can_shrink)
+                tested = out_of_fold(samples.repeats.sample if samples.repeats else own, sketched=can_shrink)
             except ScorecardError as error:
                 fold_failure = str(error)
         folded = summarise_folds(tested, by, grades) if isinstance(tested, OutOfFold) else None
 
         progress("Cross-checking")
         columns = protected_columns(card, own.table) if groups is None else column_names(groups)
-        with_groups = next((each for each in held_out if samples[each].has(*columns)), own_name)
+        with_groups = [each for each in samples.held_out if samples.named[each].has(*columns)]
+        grouped = with_groups[0] if with_groups else samples.own_name
         compared = None
         if incumbent is not None:
-            known = HELD_OUT if folded else shared.get(name)
-            compared = compare_sample(
-                (incumbent, card), tested or own, (None, cutoff), loss, amount, shared=known
-            )
-        later = [*held_out, *(each for each in shared if shared[each].overlap == "customers")]
-        limits = thresholds.shared_by(len(later))
+            known = HELD_OUT if folded else samples.shared.get(name)
+            compared = compare_sample((incumbent, card), tested or own, (None, cutoff), loss, amount, known)
+        has_rejects = can_refit and own.rejected_rows
+        is_tested = samples.held_out and own.is_fitting_sample
         return cls(
             card=card,
             thresholds=thresholds,
             crosscheck=crosscheck_sample(own) if own.is_fitting_sample else None,
             validations=validations,
-            shared=shared,
-            repeats=copies,
+            shared=samples.shared,
+            repeats=samples.repeats,
             cross_validation=folded,
             fold_failure=fold_failure,
             headline_name=name,
             headline=folded.validation if folded else validations.get(name),
-            drift={each: monitor_sample(samples[each], None, limits, shared[each]) for each in later},
+            drift=samples.drift(thresholds),
             cutoff=lowest,
             cutoff_assumed=stated_cutoff(card, cutoff) is None,
             cutoffs=cutoffs_of(tested, gain, loss, amount) if tested else None,
             policy=policy_of(tested) if tested and card.cutoff and tested.has(*card.inputs) else None,
             incumbent=compared,
-            rejects=reject_sensitivity(card, own.table, gain=gain, loss=loss)
-            if can_refit and own.rejected_rows
-            else None,
+            rejects=reject_sensitivity(card, own.table, gain=gain, loss=loss) if has_rejects else None,
             quality=quality_of_sample(own),
             sensitivity=sensitivity_of_sample(own, cutoff),
-            headline_periods=period_table(samples[name]) if held_out and own.is_fitting_sample else None,
+            headline_periods=period_table(samples.named[name]) if is_tested else None,
             sizes=_sizes(own, tested, name) if can_shrink and can_refit else None,
-            fairness=fairness_of_sample(samples[with_groups], columns, cutoff) if columns else None,
-            fairness_sample=with_groups,
+            fairness=fairness_of_sample(samples.named[grouped], columns, cutoff) if columns else None,
+            fairness_sample=grouped,
         )
 
     @cached_property

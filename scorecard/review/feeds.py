@@ -43,14 +43,9 @@ class FeedRows:
         if binning.rule:
             _, is_outside, is_nonzero, is_off_scale = range_flags(binning, ordinary_numbers(binning, column))
             is_gap = np.isnan(numbers_of(column, binning.rule))
-            flags = {
-                _GAP: is_gap,
-                _OUTSIDE: is_outside,
-                _NEW: is_new,
-                _OFF_SCALE: is_off_scale,
-                _ZERO: ~is_nonzero,
-            }
-            self.unlisted, self.texts = np.broadcast_to(np.intp(-1), len(column)), np.empty(0, object)
+            flags = {_GAP: is_gap, _OUTSIDE: is_outside, _NEW: is_new}
+            flags |= {_OFF_SCALE: is_off_scale, _ZERO: ~is_nonzero}
+            self.texts = np.empty(0, object)
         else:
             level, texts = text_levels(column)
             unlisted = [text if text and category_key(text) not in binning.lookup else None for text in texts]
@@ -58,16 +53,19 @@ class FeedRows:
             self.unlisted = codes[level]
             is_gap = np.array([not text for text in texts], bool)[level]
             flags = {_GAP: is_gap, _NEW: is_new, _OTHER: self.unlisted >= 0}
-        self.states = np.select(list(flags.values()), np.array(list(flags), np.int8), np.int8(_USUAL))
+        self.states = np.full(len(column), _USUAL, np.int8)
+        for state in reversed(flags):  # The first that applies counts.
+            self.states[flags[state]] = state
 
     def feed(self, rows: Any, outcome: Outcome) -> Feed:
         """Of some `rows`, which have this outcome."""
-        codes = self.unlisted[rows]
-        own, codes = outcome[codes >= 0], codes[codes >= 0]
+        codes = self.unlisted[rows] if len(self.texts) else np.empty(0, np.intp)
+        unlisted = np.flatnonzero(codes >= 0)
+        own, codes = outcome[unlisted], codes[unlisted]
         # Single rows would fill the memory, and customers cannot be added up over blocks.
         kept = people(own, codes, len(self.texts)) >= (2 if own.customer is None else FEWEST_ROWS_TO_NAME)
-        unlisted = KeyedTally(self.texts[kept], own.tally(codes, len(self.texts))[kept])
-        return Feed(outcome.tally(self.states[rows], len(_STATES)), unlisted)
+        by_text = KeyedTally(self.texts[kept], own.tally(codes, len(self.texts))[kept])
+        return Feed(outcome.tally(self.states[rows], len(_STATES)), by_text)
 
 
 def feed_tables(baseline: Baseline, feeds: Mapping[str, Sequence[Feed]]) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -204,9 +204,8 @@ def out_of_fold(sample: Sample, folds: int | None = None, seed: int = 0, sketche
             raise DataError(f"The recipe cannot be refitted without fold {fold + 1}: {error}") from error
         if anchor := sample.card.anchor:
             card = moved(card, anchor.shift)
-        found.append(
-            (sample.part(_dealt(sample.table, target, seed, folds, fold, range(1)), card), card, sketches)
-        )
+        held_out = _dealt(sample.table, target, seed, folds, fold, range(1))
+        found.append((sample.part(held_out, card), card, sketches))
     parts, cards, smaller = zip(*found)
     by_state = reduce(add, [part.by_state for part in parts])
     return OutOfFold(sample.card, sample.table, sample.reader, by_state, None, parts, cards, smaller)

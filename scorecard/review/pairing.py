@@ -57,11 +57,9 @@ def _pairs(
     whole = Pairs(risks, scores, scored.outcome, amounts)
 
     def among(rows: Flags) -> Pairs:
-        return (
-            whole
-            if rows.all()
-            else Pairs(risks[:, rows], scores[:, rows], whole.outcome[rows], amounts[rows])
-        )
+        if rows.all():
+            return whole
+        return Pairs(risks[:, rows], scores[:, rows], whole.outcome[rows], amounts[rows])
 
     is_scored = ~np.isnan(scores.sum(axis=0))
     return among(is_scored), among(is_scored & scored.known)

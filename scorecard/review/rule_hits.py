@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, rel_entr
+from scipy.special import rel_entr
 
 from scorecard.blocks.arrays import Floats
 from scorecard.blocks.tally import Tally
 from scorecard.data.rules import Rule
 from scorecard.metrics.risks import ratio
+from scorecard.metrics.stability import binomial_tail
 from scorecard.review.findings.records import Thresholds
 
 _COLUMNS = ["period", "rule", "rows", "share", "applicants", "effective_rows"]
@@ -27,9 +28,8 @@ def rule_table(rules: Sequence[Rule], hits: Mapping[str, Sequence[Tally]]) -> pd
             total = tally.count.sum()
             # Kish's size, unless the few rows that meet the rule weigh more than the others.
             effective = total / np.fmax(tally.square_pairs.sum() / total, weight_of_hit)
-            records.append(
-                (period, rule.name, int(tally.rows[1]), tally.share[1], int(tally.rows.sum()), effective)
-            )
+            rows = tally.rows.astype(np.int64)
+            records.append((period, rule.name, rows[1], tally.share[1], rows.sum(), effective))
     return pd.DataFrame(records, columns=_COLUMNS)
 
 
@@ -49,7 +49,7 @@ def _oddest_run(shares: Floats, sizes: Floats, limits: Thresholds) -> Run | None
     inside, size = hits[stops] - hits[starts], rows[stops] - rows[starts]
     outside, part = hits[-1] - inside, size / rows[-1]
     share, usual = inside / size, outside / (rows[-1] - size)
-    tail = np.where(share > usual, betainc(inside, outside + 1, part), betainc(outside, inside + 1, 1 - part))
+    tail = binomial_tail(inside, outside, part, share > usual)
     is_large = np.maximum(share, usual) >= limits.rule_factor * np.minimum(share, usual)
     found = np.flatnonzero(is_large & (2 * tail * len(starts) < limits.significance))
     if not len(found):

@@ -103,34 +103,27 @@ def _scenarios(feature: Feature) -> list[_Scenario]:
     return [missing, lower, higher]
 
 
-def _changes(scored: Scored, cutoff: int, placed: Placed, column: Column, rows: slice) -> Floats:
-    """Per scenario of one variable, these rows' summed change in score, approvals and decisions."""
-    placed, column, outcome = placed[rows], column.iloc[rows], scored.outcome[rows]
-    points, margin = placed.points(), scored.score[rows] - cutoff
+def _changes(cutoff: int, scored: Scored, frame: pd.DataFrame, rows: slice) -> Floats:
+    """Per scenario, these rows' summed change in score, approvals and decisions."""
+    weight, margin = scored.outcome[rows].row_weights, scored.score[rows] - cutoff
     approved = margin >= 0
-
-    def total(values: np.ndarray) -> float:
-        return float(values.sum() if outcome.weight is None else values @ outcome.weight)
-
     changes = []
-    for scenario in _scenarios(placed.feature):
-        change = scenario.points(placed, column) - points
-        differs = (margin + change >= 0) != approved
-        changed, lost = total(differs), total(differs & approved)
-        changes.append(scenario.share * np.array([total(change), changed - 2 * lost, changed]))
-    return np.array(changes)
+    for placed in scored.placement[rows].variables:
+        points, column = placed.points(), frame[placed.feature.name].iloc[rows]
+        for scenario in _scenarios(placed.feature):
+            change = scenario.points(placed, column) - points
+            differs = (margin + change >= 0) != approved
+            changed, lost = weight @ differs, weight @ (differs & approved)
+            changes.append(scenario.share * np.array([weight @ change, changed - 2 * lost, changed]))
+    return np.reshape(changes, (-1, 3))
 
 
 def _sums(cutoff: int, scored: Scored, frame: pd.DataFrame) -> tuple[float, float, Floats]:
     """The applicants, the approved, and the changes of every scenario."""
     weight = scored.outcome.row_weights
-    variables = [(placed, frame[placed.feature.name]) for placed in scored.placement.variables]
-
-    def changes(rows: slice) -> Floats:
-        return np.vstack([np.empty((0, 3)), *(_changes(scored, cutoff, *each, rows) for each in variables)])
-
     blocks = Blocks[slice](list(spans(max(len(weight), 1), _BLOCK_ROWS)))
-    return float(weight.sum()), float(weight @ (scored.score >= cutoff)), blocks.total(changes)
+    changes = blocks.total(partial(_changes, cutoff, scored, frame))
+    return float(weight.sum()), float(weight @ (scored.score >= cutoff)), changes
 
 
 def sensitivity_of_sample(sample: Sample, cutoff: float | None = None) -> Sensitivity:

@@ -41,10 +41,8 @@ def matched_cutoffs(
     if challenger is None:
         return (champion, matched), assumed
     # A card keeps its own cut-off where that approves the very same applicants.
-    is_kept = stated[CHALLENGER] is not None or _approval_rate(new, challenger) == _approval_rate(
-        new, matched
-    )
-    return (champion, challenger if is_kept else matched), assumed
+    is_alike = _approval_rate(new, challenger) == _approval_rate(new, matched)
+    return (champion, challenger if is_alike or stated[CHALLENGER] is not None else matched), assumed
 
 
 def decision_tables(everyone: Tally, known: Tally, effect: float) -> tuple[pd.DataFrame, pd.DataFrame]:

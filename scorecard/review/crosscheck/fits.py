@@ -81,9 +81,8 @@ class SecondFits:
         """
         card, design, pinned = self.sample.card, self.design, self.design.pinned
         batches = self._known.view(lambda block: replace(block.batch))  # A copy's dense matrix is not kept.
-        objective = Objective(
-            batches, design.penalty * np.outer(pinned, pinned), prior_mean=design.prior_mean
-        )
+        penalty = design.penalty * np.outer(pinned, pinned)
+        objective = Objective(batches, penalty, prior_mean=design.prior_mean)
         solution = descend(objective, design.from_card @ (card.estimates.known_coef or card.estimates.coef))
         # A descent that starts far out stops before it has seen a variance grow.
         separated = solution.separated | (np.diag(solution.covariance) > _NO_ESTIMATE)

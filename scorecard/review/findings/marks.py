@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
 
 from scorecard.metrics.risks import ratio
+from scorecard.metrics.stability import binomial_tail
 from scorecard.review.findings.records import Severity, Thresholds
 from scorecard.text import percent_tick, plain
 
@@ -44,11 +44,8 @@ def bad_rate_marks(
     rate, predicted, rows = table[["bad_rate", "probability", "effective_rows"]].to_numpy(float).T
     predicted = np.clip(rate, predicted * min(level, 1), np.minimum(predicted * max(level, 1), 1))
     rows = rows / (1 + rows / fitted_rows)
-    bads, goods = rate * rows, (1 - rate) * rows
     # The binomial's own tails: far out, and with few bads, Jeffreys' p-value is several times too small.
-    tail = np.where(
-        rate > predicted, betainc(bads, goods + 1, predicted), betainc(goods, bads + 1, 1 - predicted)
-    )
+    tail = binomial_tail(rate * rows, (1 - rate) * rows, predicted, rate > predicted)
     is_real = 2 * tail * len(table) < limits.significance
     is_marked = is_real & (relative_miss(rate, predicted) >= limits.bad_rate_error)
     return [str(mark) for mark in np.where(is_marked, np.where(rate > predicted, "more", "fewer"), "")]

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, ndtr
+from scipy.special import ndtr
 
 from scorecard.card.card import Card
 from scorecard.card.ranges import fitted_words
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.logistic.inference import Z_95
 from scorecard.metrics.ranking import Difference
+from scorecard.metrics.stability import binomial_tail
 from scorecard.population.sample import oversampling_advice
 from scorecard.review.findings.marks import DRIFT_SEVERITY, relative_miss
 from scorecard.review.findings.records import Finding, Findings, Severity, Thresholds
@@ -148,10 +149,7 @@ class MonitoringChecks:
         """Whether a share has risen, or fallen, beyond chance: given their total, the rows are binomial."""
         rows_now = share * cell.effective_rows
         part_now = cell.effective_rows / (cell.effective_rows + self.result.baseline.applicants)
-        if rises:
-            p_value = betainc(rows_now, rows_before + 1, part_now)
-        else:
-            p_value = betainc(rows_before, rows_now + 1, 1 - part_now)
+        p_value = binomial_tail(rows_now, rows_before, part_now, rises)
         return bool(p_value * 3 * len(self.result.values) < self._limits.significance)
 
     def _new_values(self, cell: Any, unlisted: list[Any]) -> Iterator[Finding]:
@@ -243,9 +241,8 @@ class MonitoringChecks:
         cells["where"] = [self.whole, *map(self._where, periods), *together]
         cells["covers"] = [(), *zip(periods), *(result.dated[-count:] for count in counts)]
         goods = cells["rows"] - cells["rows_without_target"] - cells["bad_rows"]
-        errors = map(
-            result.baseline.gini_error_among, goods, cells["bad_rows"], cells["gini_high"] - cells["gini"]
-        )
+        margins = cells["gini_high"] - cells["gini"]
+        errors = map(result.baseline.gini_error_among, goods, cells["bad_rows"], margins)
         return _records(cells.assign(error=list(errors)))
 
     def _yardsticks(self, cell: Any) -> Iterator[tuple[float, float, str]]:
@@ -256,11 +253,8 @@ class MonitoringChecks:
         """
         baseline, limits = self.result.baseline, self._limits
         expected = baseline.expected_gini
-        yield (
-            expected,
-            baseline.expected_gini_error,
-            f"{gini(expected)} was to be expected from the fitting sample",
-        )
+        words = f"{gini(expected)} was to be expected from the fitting sample"
+        yield expected, baseline.expected_gini_error, words
         if cell.period and cell.gini <= max(expected - limits.gini_fall, limits.useless_gini):
             others = [
                 (other.gini, other.error**-2)

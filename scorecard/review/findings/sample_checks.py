@@ -84,10 +84,11 @@ class SampleChecks:
 
     def _reversals(self) -> Iterator[Finding]:
         card, result = self.baseline.card, self.result
-        for feature, now in zip(card.features, result.by_class) if 0 < result.bad_rows < result.rows else ():
-            p_value, *pair = _worst_reversal(
-                feature, widened(now, result.design_effect), self.limits.reversal
-            )
+        if result.bad_rows in (0, result.rows):
+            return
+        for feature, tally in zip(card.features, result.by_class):
+            now = widened(tally, result.design_effect)
+            p_value, *pair = _worst_reversal(feature, now, self.limits.reversal)
             if p_value * len(card.features) < self.limits.significance:
                 labels = feature.distribution[0].labels
                 safer, riskier = (quoted_bins(card, feature.name, [labels[int(index)]]) for index in pair)
