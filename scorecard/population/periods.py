@@ -13,7 +13,8 @@ from scorecard.data.dates import Period, periods_of
 from scorecard.data.outcome import coded_texts
 from scorecard.errors import DataError, listed
 
-_MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2])\.?(?P<year>(19|20)[0-9]{2})")
+_MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2])\.?(?P<year>(19|20)[0-9]{2}|(?<=\.)20[1-9])")
+"""Read as a number, 11.2020 has lost its last zero."""
 
 
 def by_month(column: Column) -> Column:
@@ -46,11 +47,10 @@ def text_counts(column: str, frame: pd.DataFrame) -> dict[str, int]:
 def months_before_years(column: str, texts: Collection[str]) -> dict[str, Period] | None:
     """For numbers such as 112024 or 11.2024, which are dates only in a column of periods."""
     found = {text: _MONTH_THEN_YEAR.fullmatch(text) for text in texts}
-    spelled = {text: f"{match['year']}-{match['month']:0>2}" for text, match in found.items() if match}
-    periods = periods_of(column, list(spelled.values())) if len(spelled) == len(texts) else None
-    if not periods:
+    dates = {text: f"{match['year']:0<4}-{match['month']:0>2}" for text, match in found.items() if match}
+    if len(dates) < len(texts) or not (periods := periods_of(column, list(dates.values()))):
         return None
-    return dict(sorted(((text, periods[date]) for text, date in spelled.items()), key=lambda pair: pair[1]))
+    return {text: periods[dates[text]] for text in sorted(dates, key=dates.__getitem__)}
 
 
 def period_numbers(column: str, texts: Collection[str]) -> dict[str, Period]:

@@ -187,6 +187,7 @@ def test_the_verdict_and_tables_follow_the_findings(card, year):
         [112024, 122024, 12025],
         ["112024", "122024", "012025"],
         ["11.2024", "12.2024", "01.2025"],
+        [10.2020, 12.2020, 1.2021],
         pd.Categorical(["launch", "growth", "end"], ["launch", "growth", "end"], ordered=True),
     ],
 )
