@@ -305,6 +305,13 @@ def test_roll_rates_name_no_state_of_a_single_account(months):
     assert "Shown are 4 of 5 states" in told
 
 
+def test_roll_rates_without_a_state_to_name_are_no_empty_table():
+    history = pd.DataFrame({"id": [1, 1, 2, 2], "month": [1, 2, 1, 2], "state": ["ok", "late", "ok", "ok"]})
+    page = sc.report(sc.vintages(history, account="id", month="month", status="state", bad=["late"]))
+    told = at_anchor(page, "rolls")
+    assert "Too few accounts" in told and "From" not in told
+
+
 def test_a_code_that_no_row_held_is_spelled_as_declared(past):
     card = sc.fit(past, "bad", special={"age": [-9]})
     assert profiles(card)["age"].bins[-1].words == "code -9, or missing"

@@ -111,9 +111,8 @@ def _summary(result: Vintages) -> Parts:
             column("Bad rate", windows["bad_rate"], percent),
         ]
         caption = "A longer window sees more of the bads, and leaves more accounts too young to use."
-        yield Table(
-            columns, caption, strong=np.flatnonzero(windows["window"] == result.chosen_window).tolist()
-        )
+        is_chosen = windows["window"] == result.chosen_window
+        yield Table(columns, caption, strong=np.flatnonzero(is_chosen).tolist())
 
 
 def _heat(heading: str, rates: np.ndarray, highest: float) -> Column:
@@ -125,18 +124,20 @@ def _may_be_named(result: Vintages) -> "pd.Series[bool]":
     """The states that are numbers, or that enough accounts hold for their names to point to no person."""
     counts = result.roll_counts
     stays = np.diag(counts)
-    moves: pd.Series[int] = pd.concat([counts.sum(axis=0), counts.sum(axis=1)], axis=1).max(axis=1) - stays
+    arrivals_or_departures = np.maximum(counts.sum(axis=0), counts.sum(axis=1)) - stays
     longest_stay = len(result.table.columns)
-    is_shared: pd.Series[bool] = (moves >= FEWEST_ROWS_TO_NAME) | (
-        np.ceil(stays / longest_stay) >= FEWEST_ROWS_TO_NAME
-    )
-    return pd.to_numeric(counts.index.to_series(), errors="coerce").notna() | is_shared
+    accounts = np.maximum(arrivals_or_departures, np.ceil(stays / longest_stay))
+    is_number = pd.to_numeric(counts.index.to_series(), errors="coerce").notna()
+    return is_number | (accounts >= FEWEST_ROWS_TO_NAME)
 
 
 def _rolls(result: Vintages) -> Parts:
     totals = result.roll_counts.sum(axis=1)
     ranks = totals.where(_may_be_named(result)).rank(method="first", ascending=False)
     is_shown = (ranks <= _MOST_STATES).to_numpy()
+    if not is_shown.any():
+        yield "Too few accounts hold any one state for its roll rates to be shown."
+        return
     rates = result.roll_rates.loc[is_shown, is_shown]
     caption = "Of the accounts in each state, the share in each state at the next report."
     if not is_shown.all():
