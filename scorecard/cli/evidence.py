@@ -1,4 +1,4 @@
-"""The samples and texts that a command gives to a review, and what it tells of a new card."""
+"""The samples and texts that a command gives to a review, and what it tells or keeps when a card is made."""
 
 from contextlib import suppress
 from dataclasses import replace

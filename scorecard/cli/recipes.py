@@ -1,4 +1,4 @@
-"""The options of a fit as flags, generated from their one definition, and the recipe that they describe."""
+"""The options of a fit as flags, generated from their one definition, and the recipe that a command fits."""
 
 from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter

@@ -1,4 +1,4 @@
-"""The population stability index, with its significance (Yurdakul 2018)."""
+"""Whether shares have moved: one by its binomial tail, or all by PSI and its p-value (Yurdakul 2018)."""
 
 import math
 from typing import Any

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -19,10 +18,10 @@ from scorecard.decisions.cutoffs import (
     working_cutoff,
 )
 from scorecard.decisions.policy import Policy, policy_of
-from scorecard.errors import OptionError, ScorecardError
-from scorecard.population.overlap import HELD_OUT, Sharing, known_alone, shared_rows, sharing
-from scorecard.population.repeats import Repeats, repeats
-from scorecard.population.sample import Sample, named_samples
+from scorecard.errors import ScorecardError
+from scorecard.population.overlap import HELD_OUT, Sharing
+from scorecard.population.repeats import Repeats
+from scorecard.population.sample import Sample
 from scorecard.population.segments import Columns, column_names
 from scorecard.review.comparison import Comparison, compare_sample
 from scorecard.review.cross_validation import CrossValidation, summarise_folds
@@ -31,12 +30,12 @@ from scorecard.review.fairness import Fairness, fairness_of_sample, protected_co
 from scorecard.review.findings.conclusions import review_conclusion
 from scorecard.review.findings.records import DEFAULT_THRESHOLDS, Conclusion, Findings, Thresholds
 from scorecard.review.findings.review_checks import review_findings
-from scorecard.review.findings.sample_checks import CROSS_VALIDATION
 from scorecard.review.folds import OutOfFold, candidate_columns, out_of_fold
 from scorecard.review.grades import Grades
-from scorecard.review.monitoring import Monitoring, monitor_sample
+from scorecard.review.monitoring import Monitoring
 from scorecard.review.quality import Quality, period_table, quality_of_sample
 from scorecard.review.rejects import RejectSensitivity, reject_sensitivity
+from scorecard.review.samples import ReviewSamples
 from scorecard.review.sensitivity import Sensitivity, sensitivity_of_sample
 from scorecard.review.sizes import Sizes, sizes_in_folds, sizes_on_test
 from scorecard.review.statements import assumptions, limitations, monitoring_plan
@@ -44,52 +43,12 @@ from scorecard.review.validation import Validation, Validations, validate_sample
 from scorecard.text import interval, lines
 
 
-class _Samples:
-    """The rows and then the tests, by name, and what each has `shared` with the fitting sample."""
-
-    def __init__(self, card: Card, rows: Rows, test: Any, oversampled: bool | None) -> None:
-        # What is declared of the tests takes nothing from what is known of the fitting sample.
-        own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
-        known = known_alone(own)
-        self.own_name = "fitting" if known.overlap == "same" else "held out" if known.held_out else "given"
-        tables = {} if test is None else named_samples(test)
-        if tables is None:
-            tables = {"test": test}
-        if taken := tables.keys() & {self.own_name, CROSS_VALIDATION}:
-            raise OptionError(f"The name {min(taken)!r} is taken. Give that test sample another.")
-        tests = {name: Sample.of(card, table, oversampled=oversampled) for name, table in tables.items()}
-        self.named = {self.own_name: own, **tests}
-        self.repeats = repeats(own) if known.overlap != "none" else None
-        copied = self.repeats.columns if self.repeats else ()
-        self.shared = {name: sharing(own, sample, copied) for name, sample in tests.items()}
-        if known.overlap == "contains":
-            # A test is held out if it has no row of a table that includes the fitting sample.
-            compared = {name: shared_rows(own, sample) for name, sample in tests.items()}
-            self.shared |= {name: each for name, each in compared.items() if each.held_out}
-        self.shared[self.own_name] = known
-        # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
-        self.held_out = [
-            name
-            for name, each in self.shared.items()
-            if each.held_out or each.overlap == known.overlap == "none"
-        ]
-        self.headline_name = max(self.held_out, key=self._merit, default=CROSS_VALIDATION)
-
-    def _merit(self, name: str) -> tuple[bool, bool]:
-        """The first test with both outcomes gives the headline, and of those the first that was checked."""
-        return bool(self.named[name].totals.row_pairs.all()), self.shared[name].held_out
-
-    def drift(self, thresholds: Thresholds) -> dict[str, Monitoring]:
-        """Of the held-out samples, and of later loans to the same customers."""
-        names = [*self.held_out, *(name for name, each in self.shared.items() if each.overlap == "customers")]
-        limits = thresholds.shared_by(len(names))
-        return {name: monitor_sample(self.named[name], None, limits, self.shared[name]) for name in names}
-
-
 def _sizes(own: Sample, headline: Sample | None, name: str) -> Sizes | None:
     if isinstance(headline, OutOfFold):
         return sizes_in_folds(headline)
-    return sizes_on_test(own, headline, name) if headline and headline.has(*candidate_columns(own)) else None
+    if headline and headline.has(*candidate_columns(own)):
+        return sizes_on_test(own, headline, name)
+    return None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -189,7 +148,7 @@ class Dossier:
         progress("Validating")
         lowest = working_cutoff(card, cutoff)
         require_gain_and_loss(gain, loss, amount)
-        samples = _Samples(card, rows, test, oversampled)
+        samples = ReviewSamples(card, rows, test, oversampled)
         own, name = samples.named[samples.own_name], samples.headline_name
         tested = samples.named.get(name)
         find_columns((tested or own).table.columns, column_names(amount))

@@ -1,14 +1,13 @@
-"""What goes on file: what the card rests on, who answers for it, how it was made, and the decision."""
+"""What goes on file: who answers for the card, how it was made, and the meeting's decision."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from scorecard.card.card import Card
 from scorecard.card.wording import grade_words
-from scorecard.documents.elements import Element, Facts, Heading, Items, Paragraph, Parts
+from scorecard.documents.elements import Element, Facts, Heading, Paragraph, Parts
 from scorecard.documents.sections.verdicts import About
 from scorecard.documents.tables import Table, words
-from scorecard.review.dossier import Dossier
-from scorecard.text import counted, joined, percent, percent_tick, quoted, signed
+from scorecard.text import counted, joined, percent, quoted, signed
 
 Written = Mapping[str, Sequence[Element]]
 PROMPTS = {
@@ -27,22 +26,6 @@ _UNSEEN = {
     "worst": "Get the points of the variable’s worst bin",
     "error": "Are refused",
 }
-
-
-def limitations(dossier: Dossier) -> Parts:
-    yield Heading("Assumptions")
-    yield Items(dossier.assumptions)
-    yield Heading("Limitations")
-    yield Items(dossier.limitations)
-
-
-def monitoring_plan(dossier: Dossier) -> Parts:
-    yield (
-        "A trigger counts only beyond chance: each kind of check raises a false alarm in at most "
-        f"{percent_tick(dossier.thresholds.significance)} of runs, however many periods and variables "
-        "it covers."
-    )
-    yield Table([words(str(name).capitalize(), texts) for name, texts in dossier.plan.items()])
 
 
 def governance(about: About, written: Written) -> Parts:

@@ -12,6 +12,7 @@ from scorecard.documents.sections import (
     cutoffs,
     drift,
     fairness,
+    limits,
     odds,
     points,
     record,
@@ -87,8 +88,8 @@ def _body(dossier: Dossier, shown: Profiles, about: About, written: Written) -> 
         yield "fairness", "Groups of applicants", fairness.fairness(dossier, dossier.fairness)
     if dossier.rejects:
         yield "rejects", "Rejected applicants", rejects.rejects(card, dossier.rejects)
-    yield "limitations", "Assumptions and limitations", record.limitations(dossier)
-    yield "plan", "Monitoring plan", record.monitoring_plan(dossier)
+    yield "limitations", "Assumptions and limitations", limits.limitations(dossier)
+    yield "plan", "Monitoring plan", limits.monitoring_plan(dossier)
     yield "governance", "Purpose and oversight", record.governance(about, written)
     yield "sign-off", "Sign-off", record.sign_off(card)
 
@@ -97,14 +98,14 @@ def _appendix(dossier: Dossier, shown: Profiles, about: About, vintages: Vintage
     card = dossier.card
     if not card.grades:
         yield "grades", "Rating grades", validation.grades(dossier)
-    yield "data", "Data and its quality", selection.data_quality(card, dossier.quality)
+    yield "data", "Data and its quality", limits.data_quality(card, dossier.quality)
     if vintages:
         yield "vintages", "The outcome window", _vintages(vintages)
     yield "selection", "The long list", selection.long_list(card)
     if dossier.drift:
         yield "stability", "Stability", drift.stability(dossier)
     if len(dossier.sensitivity.table):
-        yield "sensitivity", "Sensitivity", selection.sensitivity(card, dossier.sensitivity)
+        yield "sensitivity", "Sensitivity", limits.sensitivity(card, dossier.sensitivity)
     if dossier.rejects:
         yield "reject-points", "Other assumptions on rejects", rejects.reject_points(card, dossier.rejects)
     if dossier.headline:

@@ -1,15 +1,13 @@
 """Which variables the card holds, how much each matters, and what became of the other candidates."""
 
 from scorecard.card.card import Card
-from scorecard.documents.elements import Beside, Heading, Items, Parts
+from scorecard.documents.elements import Beside, Heading, Parts
 from scorecard.documents.plots import Axis, Line, Plot
 from scorecard.documents.tables import Ladder, Table, barred, column, words
 from scorecard.review.dossier import Dossier
 from scorecard.review.findings.card_checks import information
-from scorecard.review.quality import Quality
-from scorecard.review.sensitivity import Sensitivity
 from scorecard.review.sizes import Sizes
-from scorecard.text import counted, fixed, gini, joined, p_value, percent, plain, signed, whole
+from scorecard.text import counted, fixed, gini, joined, p_value, percent, plain, whole
 
 
 def influence(card: Card, most: int = 20) -> Ladder:
@@ -108,40 +106,3 @@ def long_list(card: Card) -> Parts:
             "the bins as given, so they rank the variables and do not test them."
         )
         yield Table(columns, caption=caption)
-
-
-def data_quality(card: Card, quality: Quality) -> Parts:
-    table = quality.table.sort_values("in_card", ascending=False, kind="stable")
-    yield from quality.sentences
-    columns = [
-        words("Variable", map(card.label, table["variable"])),
-        column("In the card", table["in_card"], lambda is_kept: "yes" if is_kept else "no"),
-        column("Missing", table["missing"], percent),
-        words("Values", table["values"]),
-    ]
-    if table["coded"].any():
-        shares = zip(table["codes"], table["coded"])
-        coded = (f"{codes} ({percent(share)})" if share else "" for codes, share in shares)
-        columns.append(words("Special codes", coded))
-    yield Table(columns)
-    if card.notes:
-        yield Heading("Notes from the fit", anchor="notes")
-        yield Items(card.notes)
-
-
-def sensitivity(card: Card, result: Sensitivity) -> Parts:
-    table = result.table
-    illustration = ", which is an illustration," if result.cutoff_assumed else ""
-    yield (
-        "What happens if one variable goes missing or shifts for every applicant, with all else as it is. "
-        f"Today the cut-off of {result.cutoff}{illustration} approves {percent(result.approval_rate)} "
-        "of the rows given."
-    )
-    scenarios = (f"{card.label(name)}: {change}" for name, change in zip(table["variable"], table["change"]))
-    columns = [
-        words("Scenario", scenarios),
-        column("Change in mean score", table["score_change"], signed, digits=1),
-        column("Change in approval rate", 100 * table["approval_change"], lambda pp: f"{signed(pp, 1)} pp"),
-        column("Decisions that change", table["decisions_changed"], percent),
-    ]
-    yield Table(columns, caption="A change in the approval rate is in percentage points (pp).")

@@ -1,28 +1,19 @@
-"""The empty, styled Word file, and the few pieces of WordprocessingML for which python-docx has no call."""
+"""The few pieces of WordprocessingML for which python-docx has no call."""
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
-import docx
-import jinja2
 from docx.document import Document
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
-from docx.opc.exceptions import PackageNotFoundError
 from docx.opc.packuri import PackURI
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import nsdecls
 from docx.parts.numbering import NumberingPart
-from docx.shared import Mm
 from docx.table import Table
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 from matplotlib.colors import to_hex, to_rgb
-
-from scorecard.documents.house import TEMPLATES, Palette
-from scorecard.errors import OptionError
 
 _COMPATIBILITY = (
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
@@ -34,47 +25,6 @@ _SETTINGS_AFTER_UPDATE_FIELDS = ("w:hdrShapeDefaults", "w:footnotePr", "w:endnot
 def xml(source: str) -> Any:
     """An element from its source, in which the prefixes `w` and `r` need no declaration."""
     return parse_xml(re.sub(r"<w:\w+", lambda tag: f"{tag[0]} {nsdecls('w', 'r')}", source, count=1))
-
-
-def _our_file() -> Document:
-    """An A4 page."""
-    file = docx.Document()
-    for mode in file.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
-        mode.set(qn("w:val"), "15")  # Otherwise Word opens it in compatibility mode.
-    page = file.sections[0]
-    page.page_width, page.page_height = Mm(210), Mm(297)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
-    page.footer_distance = Mm(10)
-    return file
-
-
-def _banks_file(path: Path) -> Document:
-    """Its styles, page, header and footer, without its text."""
-    try:
-        file = docx.Document(str(path))
-    except (PackageNotFoundError, BadZipFile, KeyError, ValueError) as error:
-        raise OptionError(f"{path} is not a Word document. Save the house style as a .docx file.") from error
-    file.element.body[:] = [file.sections[0]._sectPr]
-    return file
-
-
-def style_ids(file: Document) -> dict[str, str]:
-    """By name in lower case, since word processors differ in how they capitalise the built-in styles."""
-    return {style.name.lower(): style.style_id for style in file.styles if style.name}
-
-
-def empty_file(bank: Path | None, palette: Palette) -> Document:
-    """A bank's own file keeps every style that it defines."""
-    file = _banks_file(bank) if bank else _our_file()
-    kept = style_ids(file) if bank else {}
-    sheet = jinja2.Template((TEMPLATES / "word-styles.xml").read_text(encoding="utf-8"))
-    source = sheet.render(ids=kept, hex=lambda tone, strength=1: hexadecimal(palette[tone], strength))
-    for style in list(xml(source.strip())):
-        if style.name_val.lower() not in kept:
-            if (own_look := file.styles.element.get_by_name(style.name_val)) is not None:
-                own_look.delete()  # that of python-docx's template
-            file.styles.element.append(style)
-    return file
 
 
 def legal(text: str) -> str:

@@ -21,6 +21,7 @@ from scorecard.documents.house import House
 from scorecard.documents.plots import Plot
 from scorecard.documents.tables import Column, Ladder, Table
 from scorecard.documents.word import markup
+from scorecard.documents.word.styles import empty_file, style_ids
 
 WordParagraph = docx.text.paragraph.Paragraph
 _SPAN_COLOURS = {"aside": "muted", "warning": "risk"}
@@ -62,9 +63,9 @@ def _fit_table(columns: Sequence[Column], room: float) -> tuple[str, list[float]
 class _Writer:
     def __init__(self, house: House) -> None:
         self.palette = house.palette
-        self.file = markup.empty_file(house.word_file, self.palette)
+        self.file = empty_file(house.word_file, self.palette)
         self.width = self.file._block_width
-        self.style_ids = markup.style_ids(self.file)
+        self.style_ids = style_ids(self.file)
         self.introduction: list[WordParagraph] = []
         self.bookmarks, self.figure_numbers = count(1), count(1)
 

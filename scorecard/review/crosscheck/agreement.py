@@ -1,22 +1,19 @@
 """The card's estimates beside statsmodels', and beside those that no shrinkage has touched."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from scorecard.blocks.arrays import Flags, Floats
-from scorecard.card.arithmetic import wrong_numbers
 from scorecard.card.card import Card
-from scorecard.card.feature import Feature
 from scorecard.card.wording import label_words
 from scorecard.data.frames import Rows
 from scorecard.errors import listed
-from scorecard.fitting.variables.bases import THIN_ROWS
 from scorecard.metrics.risks import ratio
 from scorecard.population.sample import Sample
+from scorecard.review.crosscheck.consistency import inconsistencies
 from scorecard.review.crosscheck.design import Estimated
 from scorecard.text import counted, fixed, lines, percent, quoted, shown, whole
 
@@ -234,30 +231,9 @@ def _other_rows(sample: Sample) -> str | None:
     return None
 
 
-def _term_is_woe(feature: Feature) -> bool:
-    """But for a bin without rows. One that is thin, or whose points were set, may be neutral."""
-    term, rows = np.array(feature.design)[:, 0], feature.counts.tally.rows
-    may_be_neutral = rows < THIN_ROWS
-    may_be_neutral[list(feature.fixed)] = True
-    is_checked = (rows > 0) & ~(may_be_neutral & (term == 0))
-    return np.allclose(term[is_checked], np.array(feature.woe)[is_checked], rtol=1e-9, atol=1e-8)
-
-
-def _inconsistencies(card: Card) -> list[str]:
-    """A sentence for each number in the card that does not follow from the others."""
-    faults = list(wrong_numbers(card))
-    for feature in card.features:
-        ranges = [bin for bin in feature.binning.bins if bin.kind == "range"]
-        if any(this.high != following.low for this, following in pairwise(ranges)):
-            faults.append(f"the ranges of {feature.name!r}")
-        if feature.sign and not feature.slope and not _term_is_woe(feature):
-            faults.append(f"the term and the WoE of {feature.name!r}")
-    return [f"In the card, {fault} do not fit together." for fault in faults]
-
-
 def crosscheck_sample(sample: Sample) -> Crosscheck:
     """`crosscheck` on rows that are already read."""
-    card, problems = sample.card, _inconsistencies(sample.card)
+    card, problems = sample.card, inconsistencies(sample.card)
     if reason := _other_rows(sample):
         unknown = np.full((len(card.terms),) * 2, np.nan)
         table = _card_table(card, Estimated(unknown[0], unknown), np.ones(len(unknown)))

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -23,48 +23,15 @@ from scorecard.workbench.editor.classes import ClassCounter, date_columns
 from scorecard.workbench.editor.drift import Drift
 from scorecard.workbench.editor.fits import InnerSplit, WarnedCard, collected_warnings, recent_fits
 from scorecard.workbench.editor.history import History, Savers, digest
+from scorecard.workbench.editor.messages import Message, Request
 from scorecard.workbench.editor.views import View
 from scorecard.workbench.moves import side_effects
 
-Method = Literal[
-    "split", "move_cut", "set_cuts", "merge", "move", "fix_bins", "join", "separate", "set_reference",
-    "set_points", "set_trend", "reset", "add", "drop", "release",
-]  # fmt: skip
 _NEED_NO_BINS = ("add", "drop", "release", "reset")
 _RECALIBRATED = (
     "The card opened was recalibrated, and edits keep that shift of its base points. To meet the bad rate "
     "exactly afterwards, recalibrate it again."
 )
-
-
-class Request(msgspec.Struct, frozen=True):
-    """An `action`, and the fields that it reads.
-
-    "edit" calls the draft's `method` on a `variable` with `values`, and "fix" holds the card still. "step"
-    undoes or redoes `by` so many changes, and "travel" until `position` are in force. "reason" explains the
-    change at `index`, and "period" chooses a `column`. These, "show" and "save" are answered with the view.
-    "trial", "checks" and "stability" fetch the slower figures, which the view does not wait for.
-    """
-
-    action: Literal[
-        "show", "edit", "fix", "step", "travel", "reason", "period", "save", "trial", "checks", "stability"
-    ]
-    variable: str = ""
-    method: Method = "fix_bins"
-    values: tuple[float | str | list[str] | None, ...] = ()
-    by: int = 0
-    position: int = 0
-    index: int = -1
-    reason: str = ""
-    column: str | None = None
-
-
-class Message(msgspec.Struct, frozen=True):
-    """`shown` is the variable to show next, and `revision` that of the history which the sender last saw."""
-
-    request: Request
-    shown: str | None = None
-    revision: int | None = None
 
 
 @dataclass(frozen=True)

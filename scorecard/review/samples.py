@@ -1,0 +1,63 @@
+"""The samples of one review, how they relate, and which of them gives the headline."""
+
+from collections.abc import Mapping
+
+from scorecard.card.card import Card
+from scorecard.data.frames import Rows
+from scorecard.errors import OptionError
+from scorecard.population.overlap import Sharing, known_alone, shared_rows, sharing
+from scorecard.population.repeats import repeats
+from scorecard.population.sample import Sample, named_samples
+from scorecard.review.findings.records import Thresholds
+from scorecard.review.findings.sample_checks import CROSS_VALIDATION
+from scorecard.review.monitoring import Monitoring, monitor_sample
+
+
+def _name_of_rows(known: Sharing) -> str:
+    if known.overlap == "same":
+        return "fitting"
+    return "held out" if known.held_out else "given"
+
+
+class ReviewSamples:
+    """The rows and then the tests, by name, and what each has `shared` with the fitting sample."""
+
+    def __init__(
+        self, card: Card, rows: Rows, test: Rows | Mapping[str, Rows] | None, oversampled: bool | None
+    ) -> None:
+        # What is declared of the tests takes nothing from what is known of the fitting sample.
+        own = Sample.of(card, rows, oversampled=oversampled if test is None else oversampled or None)
+        known = known_alone(own)
+        self.own_name = _name_of_rows(known)
+        tables = {} if test is None else named_samples(test)
+        if tables is None:
+            tables = {"test": test}
+        if taken := tables.keys() & {self.own_name, CROSS_VALIDATION}:
+            raise OptionError(f"The name {min(taken)!r} is taken. Give that test sample another.")
+        tests = {name: Sample.of(card, table, oversampled=oversampled) for name, table in tables.items()}
+        self.named = {self.own_name: own, **tests}
+        self.repeats = repeats(own) if known.overlap != "none" else None
+        copied = self.repeats.columns if self.repeats else ()
+        self.shared = {name: sharing(own, sample, copied) for name, sample in tests.items()}
+        if known.overlap == "contains":
+            # A test is held out if it has no row of a table that includes the fitting sample.
+            compared = {name: shared_rows(own, sample) for name, sample in tests.items()}
+            self.shared |= {name: each for name, each in compared.items() if each.held_out}
+        self.shared[self.own_name] = known
+        # An unchecked test beside the whole file may be any part of it, while cross-validation is honest.
+        self.held_out = [
+            name
+            for name, each in self.shared.items()
+            if each.held_out or (each.overlap == "none" and known.overlap == "none")
+        ]
+        self.headline_name = max(self.held_out, key=self._merit, default=CROSS_VALIDATION)
+
+    def _merit(self, name: str) -> tuple[bool, bool]:
+        """The first test with both outcomes gives the headline, and of those the first that was checked."""
+        return bool(self.named[name].totals.row_pairs.all()), self.shared[name].held_out
+
+    def drift(self, thresholds: Thresholds) -> dict[str, Monitoring]:
+        """Of the held-out samples, and of later loans to the same customers."""
+        names = [*self.held_out, *(name for name, each in self.shared.items() if each.overlap == "customers")]
+        limits = thresholds.shared_by(len(names))
+        return {name: monitor_sample(self.named[name], None, limits, self.shared[name]) for name in names}
