@@ -36,14 +36,19 @@ def bad_rate_intervals(tally: Tally, effect: float) -> dict[str, Any]:
     return {"bad_rate_low": low, "bad_rate_high": high}
 
 
+def _typical_weights(tally: Tally) -> Floats:
+    """The sampling weight of a good and of a bad, as the weighted sample sees it."""
+    return ratio(tally.square_pairs.sum(axis=1), tally.weight_pairs.sum(axis=1))
+
+
 def _weighting_effect(risks: Risks, probability: Floats, whole: Tally) -> float:
     """How far sampling weights inflate the variance of observed less expected bads, if the card is right.
 
     Goods and bads each bring their own typical weight, as samples are often drawn by outcome. A few bads
     may all be light by chance, so the outcome that is heavier here than in the whole sets the scale of both.
     """
-    own, usual = (ratio(each.square_pairs.sum(1), each.weight_pairs.sum(1)) for each in (risks.tally, whole))
-    scale = np.fmax.reduce(own / usual)
+    usual = _typical_weights(whole)
+    scale = np.fmax.reduce(_typical_weights(risks.tally) / usual)
     good_weight, bad_weight = np.nan_to_num(scale * usual, nan=1.0)
     variance = risks.tally.count * probability * (1 - probability)
     if not variance.sum():

@@ -33,7 +33,9 @@ class Difference(NamedTuple):
 
     @property
     def z(self) -> float:
-        return self.difference / self.error if self.error else math.nan if self.difference else 0.0
+        if self.error:
+            return self.difference / self.error
+        return math.nan if self.difference else 0.0
 
     @property
     def p_value(self) -> float:
@@ -90,7 +92,8 @@ class Spread(NamedTuple):
         weight = tally.weight_pairs.sum(axis=1)
         variance = ratio(self.squares * rows, weight**2 * (rows - 1)).sum()
         if (customers := self.customers) and variance > 0:
-            variance *= customers.design_effect(customers.log_odds / weight[customers.outcome.bad * 1])
+            own_outcome = customers.outcome.bad.astype(np.intp)
+            variance *= customers.design_effect(customers.log_odds / weight[own_outcome])
         return math.sqrt(variance)
 
 

@@ -100,8 +100,8 @@ def split(
         test = with_each_partition(table, lambda frame, drawn: frame[drawn < by], draws)
         return _linked(table, Split(fitting, test, None, description), by_lot=customers is None)
     [column] = find_columns(table.columns, [frequency])
-    fitting = with_each_partition(table, partial(_counted_part, column, by, False), draws)
-    test = with_each_partition(table, partial(_counted_part, column, by, True), draws)
+    fitting = with_each_partition(table, partial(_counted_part, column, by, is_held=False), draws)
+    test = with_each_partition(table, partial(_counted_part, column, by, is_held=True), draws)
     return _linked(table, Split(fitting, test, None, description))
 
 
@@ -109,12 +109,14 @@ def _draws(keys: list[Hashes], seed: int) -> list[Floats]:
     """Uniform from 0 to 1. A part of an earlier split lacks one end of that range, and so draws again."""
     keys = [mixed(part, seed % 2**32) for part in keys]
     distinct = pd.unique(np.concatenate(keys)) / 2.0**64
-    if len(distinct) and np.ptp(distinct) ** (len(distinct) - 1) * len(distinct) < _NO_COINCIDENCE:
+    count = len(distinct)
+    chance_of_so_narrow = count * np.ptp(distinct) ** (count - 1) if count else 1
+    if chance_of_so_narrow < _NO_COINCIDENCE:
         return _draws(keys, seed)
     return [part / 2.0**64 for part in keys]
 
 
-def _counted_part(column: Any, share: float, is_held: bool, frame: pd.DataFrame, draws: Floats) -> Any:
+def _counted_part(column: Any, share: float, frame: pd.DataFrame, draws: Floats, is_held: bool) -> Any:
     """Each row with as many of its copies as fall on one side."""
     from scipy.stats import binom  # slow to load
 
@@ -210,7 +212,8 @@ def _left_out_words(customers: Any, late: int, held: int) -> str:
 
 
 def _linked(table: Any, parts: Split, by_lot: bool = False) -> Split:
-    fitting, test, *_ = parts
+    """The test remembers its fitting part, and whether whole rows were drawn `by_lot`."""
+    fitting, test = parts.fitting, parts.test
     inherited = {key: value for key, value in getattr(table, "attrs", {}).items() if key != _ORIGIN}
     fitting.attrs = test.attrs = inherited
     origin = _Origin()

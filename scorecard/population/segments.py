@@ -139,8 +139,9 @@ def grouping(
     Values that fewer than `fewest_named` rows or customers hold are pooled.
     """
     column, frames = select(sample.table, [name])[name], sample.frames([name])
-    is_text = may_be_dates = storage_of(column) == "text"
+    is_text = storage_of(column) == "text"
     if is_text:
+        may_be_dates = True
         people_of = _one_spelling(frames.total(partial(_people_by_text, name, sample.reader)))
     else:
         distinct, counts = frames.total(partial(_numbers, name, sample.reader))

@@ -35,7 +35,9 @@ def _effects(card: Card, name: str) -> dict[object, _Effect]:
 
 
 def _change(was_there: bool, is_there: bool, otherwise: str) -> str:
-    return "added" if not was_there else "removed" if not is_there else otherwise
+    if not was_there:
+        return "added"
+    return otherwise if is_there else "removed"
 
 
 def change_tables(card: Card | str, other: Card | str) -> tuple[pd.DataFrame, pd.DataFrame]:

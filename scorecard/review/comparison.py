@@ -284,7 +284,9 @@ def compare(
         raise OptionError("One side must be a card, which says what is bad. Compare each column with it.")
     sample = Sample.of(first, rows, oversampled=oversampled)
     sample.total(lambda scored, frame: 0, announce=True)
-    return compare_sample((card, other), sample, (cutoff, other_cutoff), loss, amount, None, order)
+    return compare_sample(
+        (card, other), sample, (cutoff, other_cutoff), loss, amount, shared=None, order=order
+    )
 
 
 def _require_same_outcome(card: Card, other: Card) -> None:
@@ -382,7 +384,7 @@ def _ranking(rival: Rival, risks: Risks) -> Ranking:
         raise rival.backwards(figures["gini"])
     total = risks.tally.summed()
     ks, curve = ranking.kolmogorov_smirnov(risks.tally), ranking.curve_table(risks)
-    return Ranking(int(total.rows[0]), float(total.bad_rate[0]), ks=ks, curve=curve, **figures)
+    return Ranking(rows=int(total.rows[0]), bad_rate=float(total.bad_rate[0]), ks=ks, curve=curve, **figures)
 
 
 def _results(
@@ -392,7 +394,8 @@ def _results(
     results: list[Validation | Ranking] = []
     seen = []
     for rival, side in zip(paired.rivals, paired.sides):
-        card, is_own = rival.card, rival.card is sample.card
+        card = rival.card
+        is_own = card is sample.card
         if card:
             judged = sample if is_own else sample.part(sample.table).judged_by(card)
             seen.append(shared if shared and is_own else known_alone(judged))

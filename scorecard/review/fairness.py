@@ -192,7 +192,8 @@ def _proxy_records(card: Card, table: pd.DataFrame, profiles: list[ApplicantSums
 def fairness_of_sample(
     sample: Sample, names: list[str], cutoff: float | None, announce: bool = False
 ) -> Fairness:
-    card, sample = sample.card, sample.with_everyone()
+    card = sample.card
+    sample = sample.with_everyone()
     lowest = working_cutoff(card, cutoff)
     groupings = [grouping(sample, name) for name in names]
 

@@ -64,7 +64,8 @@ def _dealt(table: Any, target: Target, seed: int, folds: int, fold: int, ahead: 
             return _copies(frame, target, rng, folds, fold, held=0 in ahead)
         else:
             dealt = rng.permutation(len(frame))
-        return frame.iloc[np.flatnonzero(np.isin(((dealt % folds).astype(np.intp) - fold) % folds, ahead))]
+        own_fold = (dealt % folds).astype(np.intp)
+        return frame.iloc[np.flatnonzero(np.isin((own_fold - fold) % folds, ahead))]
 
     return table.map_partitions(chosen, meta=chosen(table._meta)) if is_dask(table) else chosen(table)
 
@@ -204,8 +205,10 @@ def out_of_fold(sample: Sample, folds: int | None = None, seed: int = 0, sketche
             raise DataError(f"The recipe cannot be refitted without fold {fold + 1}: {error}") from error
         if anchor := sample.card.anchor:
             card = moved(card, anchor.shift)
-        held_out = _dealt(sample.table, target, seed, folds, fold, range(1))
+        held_out = _dealt(sample.table, target, seed, folds, fold, ahead=range(1))
         found.append((sample.part(held_out, card), card, sketches))
     parts, cards, smaller = zip(*found)
     by_state = reduce(add, [part.by_state for part in parts])
-    return OutOfFold(sample.card, sample.table, sample.reader, by_state, None, parts, cards, smaller)
+    return OutOfFold(
+        sample.card, sample.table, sample.reader, by_state, parts=parts, cards=cards, sketches=smaller
+    )

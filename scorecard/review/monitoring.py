@@ -296,7 +296,8 @@ def monitor_sample(
     sample: Sample, period: str | None, thresholds: Thresholds, shared: Sharing | None = None
 ) -> Monitoring:
     """`shared` is what a review knows of the rows, whose unseen values it has announced too."""
-    card, sample = sample.card, sample.with_everyone()
+    card = sample.card
+    sample = sample.with_everyone()
     groups = None if period is None else periods_in(sample, period)
     rules = [rule for rule in card.rules if sample.has(rule.column)]
     columns = [*column_names(period), *(rule.column for rule in rules)]

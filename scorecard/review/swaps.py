@@ -42,7 +42,8 @@ def matched_cutoffs(
         return (champion, matched), assumed
     # A card keeps its own cut-off where that approves the very same applicants.
     is_alike = _approval_rate(new, challenger) == _approval_rate(new, matched)
-    return (champion, challenger if is_alike or stated[CHALLENGER] is not None else matched), assumed
+    keeps_its_own = is_alike or stated[CHALLENGER] is not None
+    return (champion, challenger if keeps_its_own else matched), assumed
 
 
 def decision_tables(everyone: Tally, known: Tally, effect: float) -> tuple[pd.DataFrame, pd.DataFrame]:

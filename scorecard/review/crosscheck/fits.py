@@ -17,10 +17,12 @@ from scorecard.review.crosscheck.design import CardDesign, Estimated
 
 _NO_ESTIMATE = 1e4
 """A variance, in log-odds, that only a separated term reaches."""
-_SOLVERS = {
-    True: "statsmodels' Logit.fit",
-    False: "statsmodels' Newton solver, with its Logit model's score summed over blocks,",
-}
+
+
+def _solver_words(problem: refit.Problem) -> str:
+    if problem.is_one_call:
+        return "statsmodels' Logit.fit"
+    return "statsmodels' Newton solver, with its Logit model's score summed over blocks,"
 
 
 def _without_separation(hessian: Floats, separated: Flags, free: Flags) -> Flags:
@@ -44,8 +46,15 @@ class SecondFits:
 
     def _problem(self, start: Floats, free: Flags) -> refit.Problem:
         """Without any penalty."""
-        target, rows = self.sample.reader.target, float(self.sample.totals.rows[0])
-        return refit.Problem(target, self._known, self._known, rows, start, free, 0 * self.design.penalty)
+        return refit.Problem(
+            target=self.sample.reader.target,
+            blocks=self._known,
+            known=self._known,
+            rows=float(self.sample.totals.rows[0]),
+            start=start,
+            free=free,
+            penalty=np.zeros_like(self.design.penalty),
+        )
 
     def _in_card_terms(self, params: Floats, covariance: Floats, solver: str = "") -> Estimated:
         change = self.design.to_card
@@ -72,7 +81,7 @@ class SecondFits:
             rejects = self._blocks(State.REJECTED).keep(partial(refit.inferred, known, odds))
             problem = replace(problem, blocks=Blocks.chained(self._known, rejects))
             params, covariance = refit.solve(problem)
-        return self._in_card_terms(params, covariance, _SOLVERS[problem.is_one_call]), design.to_card @ known
+        return self._in_card_terms(params, covariance, _solver_words(problem)), design.to_card @ known
 
     def plain(self) -> tuple[Estimated, Estimated, list[str]]:
         """Maximum likelihood on the known outcomes: ours, statsmodels', and why a term has no estimate.
@@ -87,14 +96,16 @@ class SecondFits:
         # A descent that starts far out stops before it has seen a variance grow.
         separated = solution.separated | (np.diag(solution.covariance) > _NO_ESTIMATE)
         free = _without_separation(solution.hessian, separated, solution.estimable & ~pinned)
-        problem, start = self._problem(solution.coef, free), "from our estimates"
-        if problem.is_one_call and not separated.any():
-            problem, start = self._problem(np.where(free, 0, solution.coef), free), "from zero"
+        problem = self._problem(solution.coef, free)
+        from_zero = problem.is_one_call and not separated.any()
+        if from_zero:
+            problem = replace(problem, start=np.where(free, 0, solution.coef))
         covariance = inverse(solution.hessian, free)
         if problem.robust:
             factor = refit.small_sample_factor(card.development.customers, problem.rows, len(free))
             covariance = objective.sandwich(solution.coef, covariance, factor)
         causes = {"set": pinned, "separated": separated, "collinear": solution.collinear}
         notes = np.select(list(causes.values()), list(causes), "" if solution.converged else "not converged")
-        theirs = self._in_card_terms(*refit.solve(problem), f"{_SOLVERS[problem.is_one_call]} {start}")
+        solver = f"{_solver_words(problem)} from {'zero' if from_zero else 'our estimates'}"
+        theirs = self._in_card_terms(*refit.solve(problem), solver)
         return self._in_card_terms(solution.coef, covariance), theirs, notes.tolist()

@@ -27,9 +27,9 @@ def review_conclusion(dossier: "Dossier") -> Conclusion:
             f"{tested}, the card ranks a bad loan as riskier than a good one "
             f"{percent(dossier.headline.auc, 0)} of the time; a coin toss gets 50%."
         )
-    if drift := dossier.drift.get(dossier.headline_name):
-        is_told = any(finding.check == "overfitting" for finding in dossier.findings)
-        detail += [] if is_told else _unconfirmed_fall(drift)
+    is_fall_told = any(finding.check == "overfitting" for finding in dossier.findings)
+    if not is_fall_told and (drift := dossier.drift.get(dossier.headline_name)):
+        detail += _unconfirmed_fall(drift)
     if dossier.incumbent:
         detail.append(str(dossier.incumbent.conclusion))
     worst = dossier.findings.severity
@@ -66,6 +66,10 @@ def _trouble(result: "Monitoring", found: list[Finding]) -> str:
     return f"a serious change in {subjects}" if serious else f"a change to discuss in {subjects}"
 
 
+def _latest_period(result: "Monitoring") -> Any:
+    return result.periods.set_index("period").loc[str(result.latest)]
+
+
 def _unconfirmed_fall(result: "Monitoring") -> list[str]:
     """A Gini past the trigger, with its whole interval under the expected one, forbids an all-clear."""
     if any(finding.section == "ranking" for finding in result.findings):
@@ -73,7 +77,7 @@ def _unconfirmed_fall(result: "Monitoring") -> list[str]:
     expected = result.gini_expected
     cells: dict[str, Any] = {"": result.overall.iloc[0]}
     if result.latest:
-        cells[f" in the latest period, {result.latest}"] = result.periods.iloc[len(result.dated) - 1]
+        cells[f" in the latest period, {result.latest}"] = _latest_period(result)
     cells |= {f" in the latest {cell['periods']} periods": cell for _, cell in result.recent.iterrows()}
     for where, cell in cells.items():
         if cell["gini"] <= expected - result.thresholds.gini_fall and cell["gini_high"] < expected:
@@ -135,7 +139,7 @@ def _caveats(result: "Monitoring") -> Iterator[str]:
             f"The order in time of {listed(result.dated, 3)} is unknown, so no period counts as the latest. "
             f"Give dates in {result.period}."
         )
-    if result.latest and result.periods["drift"][len(result.dated) - 1] == "too few rows" != result.drift:
+    if result.latest and _latest_period(result)["drift"] == "too few rows" and result.drift != "too few rows":
         yield "The latest period has too few rows to judge drift."
     if not result.has_outcomes:
         yield "None has an outcome yet, so nothing here shows whether the card still predicts well."

@@ -202,7 +202,7 @@ class MonitoringChecks:
         ):
             typical = plain(card.feature(cell.variable).binning.typical)
             fact = f"most values of {label} are far from its usual size in fitting, {typical}"
-            yield self._finding(1, "out_of_range", cell, fact, action)
+            yield self._finding(self._limits.severe_share, "out_of_range", cell, fact, action)
 
     def rules(self) -> Iterator[Finding]:
         """A customer may come back in the next period, so the rows per customer are those of all periods."""
@@ -239,7 +239,8 @@ class MonitoringChecks:
         cells = pd.concat(table for table in tables if len(table))
         together = [f"In the latest {count} periods together" for count in counts]
         cells["where"] = [self.whole, *map(self._where, periods), *together]
-        cells["covers"] = [(), *zip(periods), *(result.dated[-count:] for count in counts)]
+        runs = [result.dated[-count:] for count in counts]
+        cells["covers"] = [(), *((period,) for period in periods), *runs]
         goods = cells["rows"] - cells["rows_without_target"] - cells["bad_rows"]
         margins = cells["gini_high"] - cells["gini"]
         errors = map(result.baseline.gini_error_among, goods, cells["bad_rows"], margins)
@@ -311,8 +312,9 @@ def monitoring_findings(result: "Monitoring") -> Findings:
     checks = MonitoringChecks(result, "Over all periods" if result.period else "In these rows")
     every = [*checks.rules(), *checks.ranking(), *checks.values(), *checks.drift(), *checks.calibration()]
     # A finding on all the rows adds nothing to a like one on a period that is at least as severe.
-    dated = {each.subject: each.rank for each in Findings.ranked(every)[::-1] if each.period}
-    found = [each for each in every if each.period or each.rank < dated.get(each.subject, math.inf)]
+    mildest_first = reversed(Findings.ranked(every))
+    worst_dated = {each.subject: each.rank for each in mildest_first if each.period}
+    found = [each for each in every if each.period or each.rank < worst_dated.get(each.subject, math.inf)]
     recency = {period: position for position, period in enumerate(result.periods["period"])}
     latest = recency.get(result.latest, 0)
     found.sort(key=lambda finding: abs(latest - recency.get(finding.period, latest)))

@@ -126,9 +126,12 @@ def _without_target(dossier: "Dossier") -> Iterator[Finding]:
             yield Finding(severity, "without_target", "", message, action, "population", name)
 
 
-def _held_out(dossier: "Dossier") -> Iterator[Finding]:
+def _incumbent(dossier: "Dossier") -> Iterator[Finding]:
     if dossier.incumbent:
         yield from (each._replace(section="incumbent") for each in dossier.incumbent.findings)
+
+
+def _held_out(dossier: "Dossier") -> Iterator[Finding]:
     baseline = Baseline(dossier.card)
     for name, drift in dossier.drift.items():
         yield from SampleChecks(baseline, name, dossier.validations[name], drift.thresholds).findings(drift)
@@ -175,6 +178,6 @@ def review_findings(dossier: "Dossier") -> Findings:
     for check in _crosscheck, _repeated, _not_validated, _shared, _edited:
         found += check(dossier)
     found += card_findings(dossier.card, dossier.thresholds)
-    for check in _held_out, _groups, _rejects, _without_target:
+    for check in _incumbent, _held_out, _groups, _rejects, _without_target:
         found += check(dossier)
     return Findings.ranked(found)

@@ -88,14 +88,15 @@ class SampleChecks:
             return
         for feature, tally in zip(card.features, result.by_class):
             now = widened(tally, result.design_effect)
-            p_value, *pair = _worst_reversal(feature, now, self.limits.reversal)
+            p_value, safer, riskier = _worst_reversal(feature, now, self.limits.reversal)
             if p_value * len(card.features) < self.limits.significance:
                 labels = feature.distribution[0].labels
-                safer, riskier = (quoted_bins(card, feature.name, [labels[int(index)]]) for index in pair)
-                high, low = map(percent, now[pair].bad_rate)
+                was_safer = quoted_bins(card, feature.name, [labels[safer]])
+                was_riskier = quoted_bins(card, feature.name, [labels[riskier]])
                 fact = (
-                    f"the trend of {card.label(feature.name)} reverses: {safer} was safer than {riskier} in "
-                    f"fitting, but has a bad rate of {high} against {low}"
+                    f"the trend of {card.label(feature.name)} reverses: {was_safer} was safer than "
+                    f"{was_riskier} in fitting, but has a bad rate of {percent(now.bad_rate[safer])} against "
+                    f"{percent(now.bad_rate[riskier])}"
                 )
                 action = "Check that its meaning has not changed; merge those bins or drop it."
                 yield self._finding("high", "reversal", feature.name, fact, action, "variables")
@@ -153,7 +154,9 @@ class SampleChecks:
         of_gap = fall_severity(gap, math.hypot(baseline.gini_error, own_error), limits)
         if of_gap and baseline.optimism >= 2 * limits.gini_fall:
             return of_gap
-        return of_fall or ("medium" if of_gap and is_overfitted else None)
+        if of_gap and is_overfitted:
+            return of_fall or "medium"
+        return of_fall
 
     def _overfitting(self, drift: Monitoring | None) -> Iterator[Finding]:
         result = self.result
