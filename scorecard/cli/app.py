@@ -54,7 +54,8 @@ def _with_groups(command: Callable[..., None]) -> Callable[..., None]:
     spread: list[Parameter] = []
     groups: dict[str, tuple[Any, list[Parameter]]] = {}
     for parameter in signature(command).parameters.values():
-        kind, members = parameter.annotation, [parameter]
+        kind = parameter.annotation
+        members = [parameter]
         if kind is RecipeOptions or (isinstance(kind, type) and is_dataclass(kind)):
             members = cli.recipes.flags() if kind is RecipeOptions else [*signature(kind).parameters.values()]
             groups[parameter.name] = kind, members

@@ -189,7 +189,7 @@ def policy(
         lines = cli.evidence.policy_lines(changed, rows)
     savers: dict[Path, Saver] = {card_file: changed.save}
     if recorded:
-        savers[card_file.with_name(HOLDOUT)] = cli.holdout.saver(changed, rows, recorded[0])
+        savers[card_file.with_name(HOLDOUT)] = cli.holdout.saver(changed, rows, recorded.options)
     _write(savers, [card_file.with_name(REVIEW)] if card_file.name == CARD else [], lines)
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -27,6 +28,13 @@ class _HoldoutRecord(msgspec.Struct):
     options: HoldoutOptions
     rows: int | None = None
     columns: list[str] = []
+
+
+class Recorded(NamedTuple):
+    """The options by which `fit` held out its test, and the rows parted by them again."""
+
+    options: HoldoutOptions
+    parts: Split
 
 
 def _share_or_column(options: HoldoutOptions) -> float | str:
@@ -87,7 +95,7 @@ def _split_as_recorded(recipe: Recipe, record: _HoldoutRecord, rows: Rows) -> Sp
     return parts._replace(fitting=parts.fitting.join(added), test=test)
 
 
-def recorded_split(card: Card, card_file: Path, rows: Rows) -> tuple[HoldoutOptions, Split] | None:
+def recorded_split(card: Card, card_file: Path, rows: Rows) -> Recorded | None:
     """What `fit` held out, if these are the rows that it split, in whatever order."""
     if (record := _record_of(card, card_file, rows)) is None:
         return None
@@ -98,7 +106,7 @@ def recorded_split(card: Card, card_file: Path, rows: Rows) -> tuple[HoldoutOpti
         with suppress(ScorecardError):
             parts = _split_as_recorded(recipe, record, rows)
             if _is_fitting_sample(card, parts.fitting):
-                return _resolved(record.options, rows), parts
+                return Recorded(_resolved(record.options, rows), parts)
     return None
 
 
@@ -111,12 +119,12 @@ def honest_split(cards: dict[Path, Card], rows: Rows, given: HoldoutOptions) -> 
         chosen, parts = given, split(rows, given, next(iter(cards.values())).recipe)
     for path, card in cards.items():
         record = records[path]
-        if (record and record[1] is parts) or (chosen and _is_fitting_sample(card, parts.fitting)):
+        if (record and record.parts is parts) or (chosen and _is_fitting_sample(card, parts.fitting)):
             continue
         if record:
             raise OptionError(
-                f"The card {path} was fitted on these rows with {record[0]}, and its test is not what "
-                f"{chosen} gives here. Use the same hold-out, columns and --customer throughout."
+                f"The card {path} was fitted on these rows with {record.options}, and its test is not "
+                f"what {chosen} gives here. Use the same hold-out, columns and --customer throughout."
             )
         if chosen and _is_fitting_sample(card, rows):
             raise OptionError(

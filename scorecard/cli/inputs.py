@@ -101,7 +101,8 @@ def number_rules(*cards: Card) -> dict[str, NumberRule | None]:
     for card in cards:
         numeric = [feature.name for feature in card.features if feature.binning.is_numeric]
         for name in *numeric, *(rule.column for rule in card.rules if rule.has_range):
-            rule, own = card.number_rule(name), telling.setdefault(name, set())
+            rule = card.number_rule(name)
+            own = telling.setdefault(name, set())
             if rule.from_text or rule.decimal == ",":
                 own.add(rule)
     agreed = {name for name, own in telling.items() if len({rule.decimal for rule in own}) == 1}

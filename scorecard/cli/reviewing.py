@@ -125,7 +125,7 @@ def monitor(
         loaded = sc.load(card)
         rows = cli.holdout.rows_to_judge(loaded, card, cli.inputs.rows_to_review(data, file, loaded), holdout)
         if not holdout and (recorded := cli.holdout.recorded_split(loaded, card, rows)):
-            remedy = f"{recorded[0]} leaves it out."
+            remedy = f"{recorded.options} leaves it out."
             warn(f"{data} includes the fitting sample, which flatters the card. {remedy}")
         progress("Measuring")
         result = sc.monitor(loaded, rows, period, oversampled=oversampled)

@@ -74,9 +74,8 @@ class Cutoffs:
 
     def __repr__(self) -> str:
         spaced = np.arange(len(self.table)) % (len(self.table) // _ROWS_PRINTED + 1) == 0
-        table = self.table[spaced | (self.table["cutoff"] == self.best)].drop(
-            columns=["good_amount", "bad_amount"]
-        )
+        is_printed = spaced | (self.table["cutoff"] == self.best)
+        table = self.table[is_printed].drop(columns=["good_amount", "bad_amount"])
         best = f"With {self.terms}, profit is highest at the cut-off {self.best}"
         if not self.table["unknown"].any():
             return lines(best, *self.notes, shown(table.drop(columns="unknown")))

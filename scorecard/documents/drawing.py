@@ -158,7 +158,8 @@ def _column_widths(ladder: Ladder, needed: list[float]) -> list[float]:
     """Text takes what it needs, within limits, and the marks share the rest."""
     limit = 140 if len(ladder.columns) > 3 else 220
     widths = [min(max(width, 40), limit) + _GAP for width in needed]
-    shares = np.array([0 if each.marks is None else 2 if each.tick else 1 for each in ladder.columns])
+    has_marks = np.array([column.marks is not None for column in ladder.columns])
+    shares = np.where(has_marks, [2 if column.tick else 1 for column in ladder.columns], 0)
     return list(widths + (WIDTH - sum(widths)) * shares / max(shares.sum(), 1))
 
 

@@ -65,7 +65,8 @@ def _key_figures(result: Applicant) -> Iterator[KeyFigure]:
         yield KeyFigure("Grade", result.grade)
     if result.decision and result.cutoff is not None:
         margin = result.score - result.cutoff
-        standing = f"{counted(abs(margin), 'point')} {'below' if margin < 0 else 'above'}" if margin else "at"
+        side = "below" if margin < 0 else "above"
+        standing = f"{counted(abs(margin), 'point')} {side}" if margin else "at"
         note = f"{'by a rule; ' if result.rules else ''}{standing} the cut-off of {result.cutoff}"
         yield KeyFigure("Decision", DECIDED[result.decision], note)
 
@@ -102,11 +103,10 @@ def explained(result: Applicant) -> Parts:
         yield Paragraph(sentence, "verdict", "high")
     yield Heading("Weakest points" if result.approved else "Main reasons")
     tables = [_reason_table(str(method), own) for method, own in result.reasons.groupby("method", sort=False)]
-    yield (
-        Beside(tables)
-        if tables
-        else "No variable scores a point or more below the average of all applicants."
-    )
+    if tables:
+        yield Beside(tables)
+    else:
+        yield "No variable scores a point or more below the average of all applicants."
     if result.approved is False and not result.rules:
         yield Heading("What would reach the cut-off")
         yield result.remedy_text

@@ -24,16 +24,10 @@ def approval_ratios(result: Fairness) -> Ladder:
     """
     table = result.table.dropna(subset="approval_ratio")
     heading = "Approval rate ÷ the reference group’s, with 95% interval"
+    marks = dots(*bounded(table, "approval_ratio"), "safe")
     columns = [
         words("Group", (f"{name}: {group}" for name, group in zip(table["column"], table["group"]))),
-        estimates(
-            heading,
-            table,
-            "approval_ratio",
-            marks=dots(*bounded(table, "approval_ratio"), "safe"),
-            zero=1,
-            tick=plain,
-        ),
+        estimates(heading, table, "approval_ratio", marks=marks, zero=1, tick=plain),
     ]
     return Ladder(columns, title="Approval rates of the groups")
 

@@ -98,13 +98,16 @@ def summary(dossier: Dossier, about: About, evidence: Callable[[Finding], str]) 
     yield from listed_findings(dossier.findings, evidence)
     if dossier.card.features:
         chart = influence(dossier.card, most=_MOST_CHARTED)
-        yield from (Heading(chart.title), chart)
+        yield Heading(chart.title)
+        yield chart
 
 
 def _waterfall(card: Card) -> Ladder:
     """Each group that is left out steps down from the rows before it."""
     groups = card.population()
-    *left_out, (_, good, good_weight), (_, bad, bad_weight) = groups[["group", "rows", "count"]].to_numpy()
+    left_out = groups[["group", "rows", "count"]][:-2].to_numpy()
+    good, bad = groups["rows"].iloc[-2:]
+    good_weight, bad_weight = groups["count"].iloc[-2:]
     remaining = groups["rows"].sum()
     steps = [("Rows given to the fit", 0, remaining, groups["count"].sum(), "ink")]
     for position, (name, rows, weight) in enumerate(left_out):

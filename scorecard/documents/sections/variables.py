@@ -18,7 +18,6 @@ from scorecard.review.dossier import Dossier
 from scorecard.text import between, counted, fixed, p_text, percent, plain, quoted, ratio, signed
 
 _BIN_COLUMNS = ("variable", "bin", "kind", "share", "bad_rate", "woe")
-
 _LARGEST_RATIO = 10
 
 
@@ -117,7 +116,8 @@ def _is_clear(row: BinRow) -> bool:
 def _effect(profile: VariableProfile, row: BinRow) -> str:
     """Follows the subject `row`, and ends its sentence."""
     feature = profile.feature
-    base = 0 if row.sloped else feature.points[0 if feature.slope else feature.reference]
+    reference = 0 if feature.slope else feature.reference
+    base = 0 if row.sloped else feature.points[reference]
     against = "" if row.sloped else f" against {quoted(profile.against)}"
     change = _points_change(row.points - base)
     if row.position in feature.fixed:

@@ -50,10 +50,11 @@ def _fit_table(columns: Sequence[Column], room: float) -> tuple[str, list[float]
 
     Every column gets its least, and those that wrap share what is left. LibreOffice would not do so itself.
     """
-    needs = np.array([_widths_needed(column) for column in columns]).T / TEXT_SIZE
-    fits = (needs[0] * _TYPE_SIZES[""] + _CELL_MARGINS).sum() < _MOST_UNBREAKABLE * room
-    size = "" if fits else " Small"
-    least, ample = needs * _TYPE_SIZES[size] + _CELL_MARGINS
+    per_point_of_type = np.array([_widths_needed(column) for column in columns]).T / TEXT_SIZE
+    for size in _TYPE_SIZES:  # The largest that fits, or else the smallest.
+        least, ample = per_point_of_type * _TYPE_SIZES[size] + _CELL_MARGINS
+        if least.sum() < _MOST_UNBREAKABLE * room:
+            break
     spare = np.clip((room - least.sum()) / ((ample - least).sum() or 1), 0, 1)
     widths = least + spare * (ample - least)
     filled = 0.6 if len(columns) < 4 and widths.sum() < 0.6 * room else 1
@@ -79,7 +80,8 @@ class _Writer:
                 run.italic = True
             if span.style == "code":
                 run.font.name = "Consolas"
-            if tone := "safe" if span.link else _SPAN_COLOURS.get(span.style):
+            tone = "safe" if span.link else _SPAN_COLOURS.get(span.style)
+            if tone:
                 run.font.color.rgb = RGBColor.from_string(markup.hexadecimal(self.palette[tone]))
             if span.link:
                 run.underline = True

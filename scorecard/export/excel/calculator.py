@@ -31,12 +31,7 @@ class Calculator:
     """The cells for some applicants, by address. A formula shows its value until it is next calculated."""
 
     def __init__(
-        self,
-        card: Card,
-        tables: LookupTables,
-        applicants: pd.DataFrame,
-        method: Method,
-        is_trial: bool,
+        self, card: Card, tables: LookupTables, applicants: pd.DataFrame, method: Method, is_trial: bool
     ) -> None:
         self.values: dict[str, Any] = {}
         self.formulas: dict[str, str] = {}

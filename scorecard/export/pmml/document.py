@@ -124,10 +124,8 @@ def _characteristics(variables: list[Input], shifts: list[str]) -> tuple[list[El
     # It has no points, and always falls short by the least that counts. The reasons end at its rank.
     nothing = node("Attribute", node("True"), partialScore=0)
     end = node("Characteristic", nothing, name=last, reasonCode=last, baselineScore=LEAST_SHORTFALL)
-    return [
-        *(_characteristic(own, shift, gap_codes) for own, shift in zip(variables, shifts)),
-        end,
-    ], gap_codes
+    of_variables = [_characteristic(own, shift, gap_codes) for own, shift in zip(variables, shifts)]
+    return [*of_variables, end], gap_codes
 
 
 def _characteristic(variable: Input, shift: str, gap_codes: dict[str, str]) -> Element:

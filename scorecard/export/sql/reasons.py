@@ -50,7 +50,8 @@ class Reasons:
 
         name = self._stages.new_name(f"{prefix}_for_{case.lookup.column}")
         distinct = set(map(wording, case.lookup.branches)) - {"NULL"}
-        if settled := distinct.pop() if len(distinct) == 1 else case.by_points(wording):
+        settled = distinct.pop() if len(distinct) == 1 else case.by_points(wording)
+        if settled:
             self.from_points.append(field(name, settled))
         else:
             self.from_inputs.append(field(name, case.by_tests(wording)))
@@ -66,7 +67,8 @@ class Reasons:
             baseline = round(each.lookup.baseline + tie_break, 8)
             return f"{literals.double(self._stages.engine, baseline)} - {each.name}"
 
-        own, in_gap = under(case, case.lookup.tie_break), self._in_gap
+        own = under(case, case.lookup.tie_break)
+        in_gap = self._in_gap
         if case not in in_gap:
             return own
         members = [each for each in in_gap if each.lookup.gap_group == case.lookup.gap_group]

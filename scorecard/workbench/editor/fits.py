@@ -96,7 +96,8 @@ class InnerSplit:
         old = self._log_odds(choices_of(_as_shown(before, rival=after)))
         new = self._log_odds(choices_of(_as_shown(after, rival=before)))
         change = gini_difference(old, new, self._outcome)
-        verdict = "better" if change.low > 0 else "worse" if change.high < 0 else "unclear"
+        direction = "better" if change.difference > 0 else "worse"
+        verdict = direction if change.low > 0 or change.high < 0 else "unclear"
         return {"difference": change.difference, "low": change.low, "high": change.high, "verdict": verdict}
 
     def trial(self, card: Card, earlier: dict[str, Card]) -> dict[str, Any]:

@@ -84,7 +84,8 @@ def _rates(tally: Tally, effect: float) -> list[View]:
 
 def _class_view(each: Bin) -> View:
     """`start` names a class in an edit: it is its cut, its category or its code."""
-    start = each.low if each.kind == "range" else next(iter(each.values), OTHER if each.other else GAPS)
+    without_values = OTHER if each.other else GAPS
+    start = each.low if each.kind == "range" else next(iter(each.values), without_values)
     words = category_text(start) if each.low is None else amount(each.low)
     return {"kind": each.kind, "start": start, "start_words": words}
 
