@@ -128,7 +128,7 @@ def _may_be_named(result: Vintages) -> "pd.Series[bool]":
     longest_stay = len(result.table.columns)
     accounts = np.maximum(arrivals_or_departures, np.ceil(stays / longest_stay))
     is_number = pd.to_numeric(counts.index.to_series(), errors="coerce").notna()
-    return is_number | (accounts >= FEWEST_ROWS_TO_NAME)
+    return pd.Series(is_number | (accounts >= FEWEST_ROWS_TO_NAME), dtype=bool)
 
 
 def _rolls(result: Vintages) -> Parts:
