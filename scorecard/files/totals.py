@@ -7,6 +7,7 @@ repeated numbers also add up by chance, so the signs are counted in digits: each
 import math
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ _ROUNDING = 1e-3
 _FINEST_STEP = 1e-4
 _LEVELS = (1, 2, 3)
 _NEAR_ROWS = 64
+_CANCELLING_ROWS = 10_000
+"""Among more rows, even terms of both signs leave a sum that is larger than any of them."""
 _MOST_COLUMNS = 60
 _MOST_CLAIMS = 10
 
@@ -33,6 +36,10 @@ class _Claim(NamedTuple):
     row: int
     group: range
     times: int
+
+    @classmethod
+    def of_last_row(cls, rows: int) -> "_Claim":
+        return cls(rows - 1, range(rows - 1), 1)
 
     def terms(self, column: Floats) -> Floats:
         terms = column[self.group.start : self.group.stop]
@@ -65,12 +72,13 @@ def ends_with_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
         return False
     with np.errstate(all="ignore"):
         columns = _largest(columns)
-        found = {claim: claim.digits(column) for column in columns for claim in _claims(column)}
-        for claim in nlargest(_MOST_CLAIMS, found, key=found.__getitem__):
+        found = [(claim.digits(column), claim) for column in columns for claim in _claims(column)]
+        best = nlargest(_MOST_CLAIMS, found, key=itemgetter(0))
+        for claim in dict.fromkeys(claim for digits, claim in best if digits > 0):
             wanting = _SURE_DIGITS - _arithmetic_digits(claim, columns)
-            if wanting > _LAYOUT_DIGITS or wanting > _layout_digits(claim, rows):
+            if wanting > _LAYOUT_DIGITS or wanting > _layout_digits(claim, rows, columns):
                 continue
-            if claim == (len(rows) - 1, range(len(rows) - 1), 1):
+            if claim == _Claim.of_last_row(len(rows)):
                 return True
             raise DataError(
                 f"Row {claim.row + 1:,} of the data ({listed(map(str, rows.iloc[claim.row].dropna()), 4)}) "
@@ -84,16 +92,22 @@ def _largest(columns: Sequence[Floats]) -> Sequence[Floats]:
     """Of many columns, those with the largest numbers."""
     if len(columns) <= _MOST_COLUMNS:
         return columns
-    return nlargest(_MOST_COLUMNS, columns, key=lambda column: np.fmax.reduce(column, initial=0))
+    return nlargest(_MOST_COLUMNS, columns, key=_peak_size)
+
+
+def _peak_size(column: Floats) -> float:
+    return float(np.fmax(np.fmax.reduce(column, initial=0), -np.fmin.reduce(column, initial=0)))
 
 
 def _claims(column: Floats) -> Iterator[_Claim]:
     """The runs of rows, above and below the largest number, that add up to it."""
-    row = int(column.argmax())
-    if np.isnan(column[row]):
-        row = int((column == np.fmax.reduce(column)).argmax())
-    if not 0 < column[row] < np.inf:
+    if len(column) <= _CANCELLING_ROWS:
+        yield _Claim.of_last_row(len(column))
+    size = column.dtype.type(_peak_size(column))
+    if not 0 < size < np.inf:
         return
+    is_peak = column == size
+    row = int((is_peak if is_peak.any() else column == -size).argmax())
     for length, times in _runs(column[:row][::-1], column[row]):
         yield _Claim(row, range(row - length, row), times)
     for length, times in _runs(column[row + 1 :], column[row]):
@@ -122,13 +136,21 @@ def _arithmetic_digits(claim: _Claim, columns: Sequence[Floats]) -> float:
     return sum(digits.values()) - misses if digits else -math.inf
 
 
-def _layout_digits(claim: _Claim, rows: pd.DataFrame) -> float:
-    """A row of sums seldom fills every cell that most of its loans do, and may say what it is."""
+def _layout_digits(claim: _Claim, rows: pd.DataFrame, columns: Sequence[Floats]) -> float:
+    """A row of sums may say what it is, and seldom fills every cell that most of its loans do.
+
+    Loans have gaps too. So these count only if all rows that have them add up to all the other rows.
+    """
     own, group = rows.iloc[claim.row], rows.iloc[claim.group.start : claim.group.stop][:_NEAR_ROWS]
     if "total" in str(own.iloc[0]).lower() and own.iloc[0] not in group.iloc[:, 0].mode().tolist():
         return _LAYOUT_DIGITS
     is_usually_filled = group.notna().to_numpy().mean(axis=0) * claim.times >= _USUALLY
-    return min(int((own.isna() & is_usually_filled).sum()), _LAYOUT_DIGITS)
+    gaps = np.flatnonzero(own.isna() & is_usually_filled)
+    is_alike = rows.iloc[:, gaps].isna().all(axis=1).to_numpy()
+    summed = (column for column in columns if claim.digits(column) > 0)
+    ratios = [np.nansum(column[is_alike]) / np.nansum(column[~is_alike]) for column in summed]
+    adds_up = np.isclose(np.c_[ratios], _LEVELS, _ROUNDING).any()
+    return min(len(gaps), _LAYOUT_DIGITS) if adds_up else 0
 
 
 def _calls_itself_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
@@ -137,7 +159,7 @@ def _calls_itself_total(rows: pd.DataFrame, columns: Sequence[Floats]) -> bool:
     label = labels.iloc[-1]
     if str(label).strip(" :").lower() != "total" or (labels == label).sum() > 1:
         return False
-    claim = _Claim(len(rows) - 1, range(len(rows) - 1), 1)
+    claim = _Claim.of_last_row(len(rows))
     adds_up = [claim.digits(column) >= 0 for column in columns if abs(column[-1]) > 0]
     if adds_up and not any(adds_up):
         raise DataError(

@@ -134,3 +134,20 @@ def test_repeated_rows_codes_serial_numbers_and_running_balances_are_loans(tmp_p
     }
     for name, column in columns.items():
         assert len(read_back(loans[["branch"]].assign(**{name: column}), tmp_path)) == len(loans)
+
+
+@pytest.mark.parametrize("signs", [[-1], [1, -1]])
+def test_a_total_of_negative_numbers_is_left_out(tmp_path, signs):
+    loans = book(60)[["branch", "income", "age"]]
+    loans["income"] *= np.resize(signs, 60)
+    rows = pd.concat([loans, pd.DataFrame({"branch": ["Summe"], "income": [loans["income"].sum()]})])
+    with pytest.warns(sc.ScorecardWarning, match="last row is the sum"):
+        assert len(read_back(rows, tmp_path)) == 60
+
+
+def test_the_gaps_of_a_thin_file_are_no_sign_of_a_sum(tmp_path):
+    amounts = np.random.default_rng(0).integers(2, 20, 100) * 500
+    amounts[50] = amounts[40:50].sum()
+    bureau = np.where(np.isin(np.arange(100), [7, 50, 81]), np.nan, 600)
+    loans = pd.DataFrame({"product": "car", "amount": amounts} | dict.fromkeys("abcde", bureau))
+    assert len(read_back(loans, tmp_path)) == 100
