@@ -78,11 +78,13 @@ def _honest_chances(feature: Feature, numbers: Floats, is_outside: Flags, is_off
     outside = sizes[is_outside]
     steps_outside = steps_beyond(binning, outside, *fitted_sizes(binning))
     by_range = (2 / (fitted_rows + 1) + _DRIFT) * THINNING**steps_outside
+    # Being off scale counts once for each value, as its rows may all be one applicant's.
+    is_telling = is_off_scale[is_outside] & ~pd.Series(outside).duplicated().to_numpy()
+    by_scale = np.where(is_telling, by_usual_sizes(outside), 1)
     inside = sizes[is_off_scale & ~is_outside]
-    # A value that fitting may have held counts once, as its rows may all be one applicant's.
     fractions = feature.reach.missed(inside)
     inside = np.append(inside[fractions], np.unique(np.delete(inside, fractions)))
-    return np.append(np.minimum(by_range, by_usual_sizes(outside)), by_usual_sizes(inside))
+    return np.append(np.minimum(by_range, by_scale), by_usual_sizes(inside))
 
 
 def _is_beyond_chance(chances: Floats, rows: float) -> bool:
@@ -110,26 +112,32 @@ def _oddity(card: CardContent, feature: Feature, column: Column) -> _Oddity | No
     numbers = ordinary_numbers(binning, column)
     is_number, is_outside, is_nonzero, is_off_scale = range_flags(binning, numbers)
     is_odd = is_outside | is_off_scale
+    chances = np.empty(0)
     # A zero is the same in any unit, so it speaks for neither side.
-    if 2 * is_odd.sum() <= (is_odd | is_nonzero).sum():
-        # Under a very long tail, other units cannot be told from a slice of the honest applicants.
-        distant = numbers[is_distant(binning, np.abs(numbers))]
-        is_shifted = 2 * len(distant) > is_nonzero.sum() and len(np.unique(distant)) >= FEWEST_ROWS_TO_NAME
-        return _Oddity(distant.tolist()) if is_shifted else None
-    chances = _honest_chances(feature, numbers, is_outside, is_off_scale)
-    if not _is_beyond_chance(chances, is_number.sum() * len(chances) / is_odd.sum()):
-        return _Oddity(numbers[is_odd].tolist()) if len(chances) > 1 else None
+    if 2 * is_odd.sum() > (is_odd | is_nonzero).sum():
+        chances = _honest_chances(feature, numbers, is_outside, is_off_scale)
+        if _is_beyond_chance(chances, is_number.sum() * len(chances) / is_odd.sum()):
+            return _Oddity([], _complaint(card, binning, numbers))
+    if (chances < UNUSUAL + _DRIFT).sum() > 1:
+        return _Oddity(numbers[is_odd].tolist())
+    # Under a very long tail, other units cannot be told from a slice of the honest applicants.
+    distant = numbers[is_distant(binning, np.abs(numbers))]
+    is_shifted = 2 * len(distant) > is_nonzero.sum() and len(np.unique(distant)) >= FEWEST_ROWS_TO_NAME
+    return _Oddity(distant.tolist()) if is_shifted else None
+
+
+def _complaint(card: CardContent, binning: Binning, numbers: Floats) -> str:
+    is_number, is_outside, is_nonzero, is_off_scale = range_flags(binning, numbers)
     low, high = (float(f"{end:.4g}") for end in (np.nanmin(numbers), np.nanmax(numbers)))
     if is_outside.sum() >= is_off_scale.sum():
         evidence = f"{is_outside.sum() / is_number.sum():.0%} of its values lie outside that"
     else:
         median = float(f"{np.median(np.abs(numbers[is_nonzero])):.3g}")
         evidence = f"its usual size is {amount(median)} against {amount(binning.typical or 0)}"
-    complaint = (
+    return (
         f"{binning.name!r} runs from {_span_words(low, high, '')} in these rows, "
         f"but ran from {fitted_words(card, binning.name)} in fitting, and {evidence}."
     )
-    return _Oddity([], complaint)
 
 
 def check_units(card: CardContent, frame: pd.DataFrame, out_of_range: OutOfRange) -> dict[str, list[float]]:

@@ -167,9 +167,17 @@ def test_a_long_tail_hides_no_change_of_units(card, rows):
         card.score(pd.concat([rows, pd.DataFrame([one])]))
 
 
+@pytest.mark.filterwarnings("ignore::scorecard.RangeWarning")
+def test_a_record_is_scored_twice_over_and_beside_its_like(card, rows):
+    for name in "debt", "income":
+        record = card.feature(name).binning.fitted_range[1] + 1
+        assert len(card.score(rows[:2].assign(**{name: record}))) == 2
+    assert len(card.score(rows[:3].assign(income=record + np.arange(3)))) == 3
+
+
 def test_a_few_rows_off_scale_inside_the_range_are_told_of(card, rows):
     with pytest.warns(sc.RangeWarning, match="'percent' in 2 rows"):
-        card.score(rows[:2].assign(percent=[0.31, 0.27]))
+        card.score(rows[:2].assign(percent=[0.11, 0.08]))
 
 
 def test_fractions_for_percents_are_refused_though_fitting_saw_many_small_ones():
