@@ -165,7 +165,7 @@ def _target_within(card: Card, table: Any) -> Target:
     if target.frequency and is_drawn_by_row(table):
         warn(
             "These rows were held out whole, though each counts several loans. Where goods and bads are "
-            f"counted apart, that ruins a test. Give hold_out frequency={target.frequency!r}, and refit."
+            f"counted apart, that ruins a test. Split again with frequency={target.frequency!r}, and refit."
         )
     return target
 

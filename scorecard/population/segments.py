@@ -112,7 +112,8 @@ def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
     # Of two numbers that change, as in 12/24 and 01/25, the first leads only if it is a year.
     numbers = zip(*(re.findall("[0-9]+", key) for key in keys))
     changing = [values for values in numbers if len(set(values)) > 1]
-    is_told = len(changing) < 2 or all(len(value) == len("2024") for value in changing[0])
+    is_fiscal = all(key.startswith("fy") for key in keys)
+    is_told = len(changing) < 2 or is_fiscal or all(len(value) == len("2024") for value in changing[0])
     return sorted(texts, key=natural_key) if is_told else None
 
 

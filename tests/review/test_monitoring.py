@@ -253,16 +253,17 @@ def test_a_fall_that_few_bads_cannot_confirm_is_no_all_clear(card, year):
 
 
 @pytest.mark.slow
-def test_a_fall_in_gini_is_as_serious_in_monitoring_as_in_the_review(card, past):
-    verdicts = set()
+def test_the_review_takes_a_fall_in_gini_at_least_as_seriously_as_monitoring(card, past):
+    verdicts, rising = set(), [[], ["medium"], ["high"]]
     for shuffled in range(0, 330, 30):
         rows = loans(900, 7).assign(month=lambda rows: rows.index % 3)
         rows.loc[:shuffled, "bad"] = rows.loc[:shuffled, "bad"].to_numpy()[::-1]
         reviewed = [each.severity for each in sc.findings(card, past, rows) if each.check == "overfitting"]
         for period in None, "month":
             found = sc.monitor(card, rows, period).findings
-            assert [each.severity for each in found if each.check == "ranking"][:1] == reviewed
-        verdicts.add(tuple(reviewed))
+            monitored = [each.severity for each in found if each.check == "ranking"][:1]
+            assert rising.index(reviewed) >= rising.index(monitored)
+            verdicts.add(tuple(monitored))
     assert verdicts == {(), ("medium",), ("high",)}
 
 
@@ -310,3 +311,20 @@ def test_no_period_is_called_the_latest_unless_the_labels_tell(card, later, labe
     assert labels[-1] in {finding.period for finding in result.findings}
     assert ("The latest period" in page) == (latest is not None)
     assert ("order in time" in page) == (latest is None)
+
+
+def test_a_fiscal_year_leads_its_period(card):
+    labels = np.array(["FY24-P01", "FY23-P12", "FY23-P11"])
+    rows = loans(900, 7).assign(period=labels[np.arange(900) % 3])
+    assert sc.monitor(card, rows, "period").latest == "FY24-P01"
+
+
+def test_a_sure_gap_to_the_fitted_gini_is_a_finding_though_little_optimism_was_expected():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(6300, 4))
+    strength = np.where(np.arange(6300) < 300, 1.5, 0.85)
+    rows = pd.DataFrame(x).add_prefix("x").assign(bad=rng.logistic(size=6300) < strength * x.sum(axis=1) - 1)
+    card = sc.fit(rows[:300], "bad")
+    assert sc.validate(card, rows[:300]).gini - sc.validate(card, rows[300:]).gini > 0.1
+    found = sc.findings(card, rows[:300], rows[300:])
+    assert ("overfitting", "high") in {(each.check, each.severity) for each in found}

@@ -137,9 +137,9 @@ class SampleChecks:
         return " ".join(causes)
 
     def _fall_severity(self) -> Severity | None:
-        """The gap to the fitted Gini is the card's optimism, and a fall below what that leaves to expect.
+        """The worse of two: the gap to the fitted Gini, and the fall below the one that was to be expected.
 
-        The fall is judged as `monitor` judges it. In cross-validation the whole gap is optimism.
+        The fall is judged as `monitor` judges it. In cross-validation there is only the gap.
         """
         result, baseline, limits = self.result, self.baseline, self.limits
         gap, own_error = baseline.gini - result.gini, 2 * result.auc_std_error
@@ -149,14 +149,9 @@ class SampleChecks:
         test_error = baseline.gini_error_among(goods, result.bad_rows, Z_95 * own_error)
         fall = baseline.expected_gini - result.gini
         error = math.hypot(baseline.expected_gini_error, test_error)
-        is_overfitted = baseline.optimism >= limits.gini_fall
-        of_fall = fall_severity(fall, error, limits, is_main=not is_overfitted)
+        of_fall = fall_severity(fall, error, limits, is_main=baseline.optimism < limits.gini_fall)
         of_gap = fall_severity(gap, math.hypot(baseline.gini_error, own_error), limits)
-        if of_gap and baseline.optimism >= 2 * limits.gini_fall:
-            return of_gap
-        if of_gap and is_overfitted:
-            return of_fall or "medium"
-        return of_fall
+        return "high" if "high" in (of_gap, of_fall) else of_gap or of_fall
 
     def _overfitting(self, drift: Monitoring | None) -> Iterator[Finding]:
         result = self.result
