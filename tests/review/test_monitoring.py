@@ -322,7 +322,7 @@ def test_a_fiscal_year_leads_its_period(card):
 def test_a_sure_gap_to_the_fitted_gini_is_a_finding_though_little_optimism_was_expected():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(6300, 4))
-    strength = np.where(np.arange(6300) < 300, 1.5, 0.85)
+    strength = np.where(np.arange(6300) < 300, 1.5, 1.05)
     rows = pd.DataFrame(x).add_prefix("x").assign(bad=rng.logistic(size=6300) < strength * x.sum(axis=1) - 1)
     card = sc.fit(rows[:300], "bad")
     assert sc.validate(card, rows[:300]).gini - sc.validate(card, rows[300:]).gini > 0.1
