@@ -19,6 +19,10 @@ def binomial_tail(hits: Any, misses: Any, chance: Any, upper: Any) -> Any:
     return np.where(upper, betainc(hits, misses + 1, chance), betainc(misses, hits + 1, 1 - chance))
 
 
+_SWOLLEN = 2
+"""Times the fewest expected rows, which a class that expects fewer hardly holds by chance."""
+
+
 def _pools(expected: Floats) -> Integers:
     """For each class, its pool: neighbours are joined until they expect enough rows."""
     pools = np.zeros(len(expected), np.intp)
@@ -49,7 +53,9 @@ def stability(before: Tally, now: Tally) -> dict[str, float]:
     """
     sizes = np.array([effective_rows(tally.summed())[0] for tally in (before, now)])
     common = (sizes[0] * before.share + sizes[1] * now.share) / sizes.sum()
-    pools = _pools(common * sizes.min())
+    smaller = (before, now)[sizes.argmin()]
+    # A rare class that has swollen in the smaller sample must not be pooled out of sight.
+    pools = _pools(np.maximum(common, smaller.share / _SWOLLEN) * sizes.min())
     classes = int(pools.max()) + 1
     if classes < 2:
         psi = 0.0 if np.array_equal(before.share, now.share) else math.nan

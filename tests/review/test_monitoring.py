@@ -328,3 +328,17 @@ def test_a_sure_gap_to_the_fitted_gini_is_a_finding_though_little_optimism_was_e
     assert sc.validate(card, rows[:300]).gini - sc.validate(card, rows[300:]).gini > 0.1
     found = sc.findings(card, rows[:300], rows[300:])
     assert ("overfitting", "high") in {(each.check, each.severity) for each in found}
+
+
+@pytest.mark.parametrize("share", [0.3, 1])
+def test_a_rare_flag_that_swells_in_a_short_period_is_named(share):
+    rng = np.random.default_rng(0)
+
+    def book(size, flagged):
+        flag = rng.random(size) < flagged
+        return pd.DataFrame({"flag": np.where(flag, "y", "n"), "bad": rng.logistic(size=size) < 2 * flag - 2})
+
+    card = sc.fit(book(20_000, 0.008), "bad")
+    months = [book(300, share if month == 6 else 0.008).assign(month=month) for month in range(1, 7)]
+    found = sc.monitor(card, pd.concat(months).drop(columns="bad"), "month").findings
+    assert ("drift", "flag", "6") in {(each.check, each.variable, each.period) for each in found}
