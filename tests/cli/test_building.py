@@ -8,6 +8,8 @@ import scorecard as sc
 from scorecard.cli.notation import split_names
 from tests.support import shared_file
 
+pytestmark = pytest.mark.slow
+
 FIT = "fit loans.csv --target bad --no-report"
 
 
@@ -15,7 +17,6 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
-@pytest.mark.slow
 def test_demo(cli):
     out = cli("demo").out
     page = Path("reports/demo/review.html")
@@ -24,7 +25,6 @@ def test_demo(cli):
     assert "Years in the job" in page.read_text(encoding="utf-8")
 
 
-@pytest.mark.slow
 def test_fit_writes_the_card_that_python_fits(cli, book):
     out = cli("fit loans.csv --target bad --groups age --by home --owner", "Risk <&> Co").out
     expected = sc.fit(book, "bad")
@@ -73,7 +73,6 @@ def test_an_edited_recipe_is_used_and_left_as_it_is(cli, card):
     assert recipe.read_text() == edited
 
 
-@pytest.mark.slow
 def test_a_failing_report_changes_nothing(cli, card):
     before = contents("a")
     assert "Did you mean 'home'" in cli("fit loans.csv --target bad --out a --by hme", code=1).err
@@ -138,7 +137,6 @@ def test_a_warning_is_one_line(cli, book):
         ("SouthGermanCredit.asc", "--target credit_risk --bad 0"),
     ],
 )
-@pytest.mark.slow
 def test_public_files(cli, name, options):
     bad = ["Charged Off"] * options.endswith("--bad")
     out = cli(f"fit --no-report --holdout 0.3 {options}", *bad, str(shared_file(f"data/{name}"))).out

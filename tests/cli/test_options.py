@@ -9,6 +9,8 @@ from scorecard.card.options import option_infos
 from scorecard.cli.notation import rule_of
 from scorecard.cli.recipes import flags, recipe_of
 
+pytestmark = pytest.mark.slow
+
 FIT = "fit loans.csv --no-report"
 
 
@@ -78,7 +80,6 @@ def test_what_is_no_rule_is_refused(text):
         rule_of(text, [])
 
 
-@pytest.mark.slow
 def test_a_population(cli, book):
     status = np.where(book["bad"], np.where(book.index % 2, "Lost", "Late, 90 days"), "Paid")
     rows = book.drop(columns="bad").assign(status=np.where(book["late"] > 1, "Declined", status))
@@ -109,7 +110,6 @@ def test_a_policy_is_added_to_a_saved_card(cli, book, card):
     assert scored["grade"].tolist() == expected["grade"].tolist()
 
 
-@pytest.mark.slow
 def test_a_recalibrated_card_keeps_its_holdout(cli, book, card):
     cli("policy a loans.csv --recalibrate 0.05 --out b")
     assert sc.load("b/card.json").probability(book).mean() == pytest.approx(0.05)
@@ -127,7 +127,6 @@ def test_other_units_and_currencies_are_refused(cli, book):
     assert "3,000 scored rows" in cli("score reports months.csv --out-of-range allow").out
 
 
-@pytest.mark.slow
 def test_from_a_history_to_a_card(cli, book):
     months = pd.DataFrame({"id": book["id"][:-5].repeat(8), "month": np.tile(range(8), len(book) - 5)})
     is_late = book["bad"][months.index].to_numpy() & (months["month"] >= 3).to_numpy()

@@ -7,6 +7,8 @@ import pytest
 
 import scorecard as sc
 
+pytestmark = pytest.mark.slow
+
 
 def cells(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)

@@ -11,15 +11,13 @@ from scorecard.documents.sections.variables import effect_sentences
 from tests.documents.reading import at_anchor, evidence, words
 from tests.support import loans
 
-pytestmark = pytest.mark.filterwarnings("ignore::scorecard.errors.ScorecardWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::scorecard.errors.ScorecardWarning")]
 
 
-@pytest.mark.slow
 def test_the_points_table_lists_every_category(awkward_pages):
     assert len(set(re.findall(r"district \d+", at_anchor(awkward_pages["review"], "points")))) == 210
 
 
-@pytest.mark.slow
 def test_the_headline_is_never_in_sample(card, past, later):
     folded = sc.cross_validate(card, past).gini
     assert f"{folded:.3f}" != f"{sc.validate(card, past).gini:.3f}"
@@ -49,7 +47,6 @@ def test_a_reversal_links_to_held_out_bad_rates_beside_the_fitted(past, later):
     assert f"{fitted:.1%} {held_out:.1%}" in shown
 
 
-@pytest.mark.slow
 def test_without_a_test_each_bin_shows_its_prediction_from_the_folds(card, past):
     shown = at_anchor(sc.report(card, past), "variable-1")
     first = sc.cross_validate(card, past).validation.bins.iloc[0]
@@ -72,7 +69,6 @@ def test_rows_without_an_outcome_link_to_their_count(card, past, later):
     assert "lack of an outcome: 321 rows" in evidence(page, "without_target")
 
 
-@pytest.mark.slow
 def test_the_population_opens_the_review_and_rejects_get_their_section(past):
     rows = past.assign(bad=past["bad"].astype(str).mask(past["late"] > 1, "R").mask(past.index < 100, "?"))
     young = rows["age"] < 21
@@ -135,7 +131,6 @@ def test_an_unseen_row_is_hidden_only_where_nothing_reaches_it(card):
     assert last["home"] == ("unseen", "any other value, or missing")
 
 
-@pytest.mark.slow
 def test_weights_and_recalibration_are_stated(past):
     frame = past.assign(w=1 + past.index % 3)
     text = words(sc.report(sc.fit(frame, "bad", weights="w", bad_rate=0.03), frame))
@@ -143,7 +138,6 @@ def test_weights_and_recalibration_are_stated(past):
         assert stated in text
 
 
-@pytest.mark.slow
 def test_an_empty_card_one_class_and_no_outcomes_still_give_pages(card, past, later, tmp_path):
     empty = sc.fit(past[["noise", "bad"]], "bad", max_p_value=1e-9)
     for page, told in [
@@ -168,7 +162,6 @@ def test_pages_are_repeatable_and_hold_no_rows(card, past, later):
     assert html.unescape(frame[1]).replace('<base href="about:srcdoc">', "") == page.html
 
 
-@pytest.mark.slow
 def test_twenty_variables_and_thousands_of_categories_stay_under_two_megabytes():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(60_000, 19))).add_prefix("x")
@@ -274,7 +267,6 @@ def test_monitoring_leads_with_the_latest_period_and_shows_the_bins_that_moved(c
     ).findings
 
 
-@pytest.mark.slow
 def test_vintages_have_a_page_that_the_review_can_include(card, past, later):
     rng = np.random.default_rng(0)
     months = [(account, month) for account in range(400) for month in range(account % 6, 24)]

@@ -10,14 +10,13 @@ from scorecard.review.dossier import Dossier
 from scorecard.review.findings.card_checks import card_findings, information
 from tests.support import loans, shared_file
 
-pytestmark = pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")]
 
 
 def raised(*arguments, **options):
     return {(finding.check, finding.variable) for finding in sc.findings(*arguments, **options)}
 
 
-@pytest.mark.slow
 def test_sound_models_raise_few():
     counts = []
     for seed in range(12):
@@ -161,7 +160,6 @@ def test_a_card_that_is_too_good_is_a_leak_though_no_variable_is(past):
     assert information(card).max() < 2 and len(serious_leaks(card) & hints.keys()) == 1
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"max_variables": 2}, {"model": "woe"}, {"model": "linear"}])
 def test_an_honest_strong_card_is_no_leak(options):
     assert not serious_leaks(sc.fit(sc.read(shared_file("data/hmeq.csv")), "BAD", **options))

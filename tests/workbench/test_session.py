@@ -9,6 +9,8 @@ import scorecard as sc
 from scorecard.files.overwriting import is_sealed
 from scorecard.population.holdout import split
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_candidate_is_listed_with_its_fate(open_client, book, book_card):
     listed = {each["name"]: each for each in open_client().view["candidates"]}
@@ -182,7 +184,6 @@ def test_without_periods_no_stability_is_claimed(open_client, book):
     assert list(figures["age"]) == ["iv"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -229,7 +230,6 @@ def test_live_findings_follow_the_thresholds_of_the_saved_review(open_client):
     assert "collinearity" in checks(thresholds=sc.Thresholds(vif=1)) - checks()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("model", ["bins", "woe", "linear"])
 def test_any_edits_give_a_recipe_that_refits_to_the_card_shown(open_client, book, book_card, model):
     client = open_client(sc.fit(book, recipe=book_card.recipe, model=model))
@@ -265,7 +265,6 @@ def test_any_edits_give_a_recipe_that_refits_to_the_card_shown(open_client, book
     assert sc.fit(book, recipe=client.session.recipe).fingerprint == client.view["fingerprint"]
 
 
-@pytest.mark.slow
 def test_saving_writes_three_files_and_overwrites_no_other_work(open_client, book, book_card, tmp_path):
     policy = book_card.with_grades({"A": 0.1, "B": 1}).with_cutoff(
         540, book, rules=[sc.Rule("Young", "age", below=20)]
@@ -293,7 +292,6 @@ def test_saving_writes_three_files_and_overwrites_no_other_work(open_client, boo
     assert "late" not in sc.load(folder / "version-2" / "card.json").names
 
 
-@pytest.mark.slow
 def test_dask_rows_give_the_same_view(open_client, book):
     import dask.dataframe as dd
 
