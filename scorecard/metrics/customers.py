@@ -8,7 +8,11 @@ import pandas as pd
 
 from scorecard.blocks.arrays import Floats, Integers
 from scorecard.blocks.tally import Tally
+from scorecard.data.categories import FEWEST_ROWS_TO_NAME
 from scorecard.data.outcome import Outcome
+
+Holders = float | list[int]
+"""Rows, or some customers' hashes. Either adds up over blocks."""
 
 _MOST_ROWS = 200_000
 _HASH_BITS = 64
@@ -19,12 +23,22 @@ def widened(tally: Tally, effect: float) -> Tally:
     return Tally(np.array([tally.row_pairs, tally.weight_pairs, tally.square_pairs * effect]))
 
 
-def people(outcome: Outcome, codes: Integers, classes: int) -> Floats:
-    """Per class, its customers, or its rows if they name none."""
+def holders(outcome: Outcome, codes: Integers, classes: int) -> list[Holders]:
+    """For each of the first `classes`, its rows or, if they name customers, enough of these to name it."""
+    is_listed = codes < classes
     if outcome.customer is None:
-        return outcome.tally(codes, classes).rows
-    is_first = ~pd.DataFrame({"class": codes, "customer": outcome.customer}).duplicated().to_numpy()
-    return np.bincount(codes[is_first], minlength=classes).astype(np.float64)
+        return list(outcome[is_listed].tally(codes[is_listed], classes).rows)
+    pairs = pd.DataFrame({"class": codes, "customer": outcome.customer})[is_listed].drop_duplicates()
+    first_few = pairs.groupby("class").head(FEWEST_ROWS_TO_NAME)
+    found: list[Any] = [[] for _ in range(classes)]
+    for code, customer in first_few.itertuples(index=False):
+        found[code].append(customer)
+    return found
+
+
+def people(held: Holders) -> float:
+    """How many rows, or at least how many customers. One who is in several blocks counts once."""
+    return len(set(held)) if isinstance(held, list) else held
 
 
 @dataclass(frozen=True, eq=False)

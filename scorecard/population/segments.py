@@ -11,6 +11,7 @@ import pandas as pd
 
 from scorecard.binning.bins import Bin, Binning, range_bins
 from scorecard.blocks.arrays import Integers
+from scorecard.blocks.passes import add
 from scorecard.blocks.tally import KeyedTally
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, OTHER, category_key, natural_key, number_text
 from scorecard.data.columns import as_printed, numbers_of, storage_of
@@ -18,7 +19,7 @@ from scorecard.data.dates import MONTH_OF_NAME, is_date, periods_of
 from scorecard.data.frames import select
 from scorecard.data.numbers import NumberRule
 from scorecard.errors import DataError
-from scorecard.metrics.customers import people
+from scorecard.metrics.customers import Holders, holders, people
 from scorecard.metrics.risks import equal_shares
 from scorecard.population.periods import by_month, months_before_years, text_levels
 from scorecard.population.sample import OutcomeReader, Sample
@@ -58,8 +59,10 @@ class Grouping:
         return self.binning.assign(by_month(frame[self.name]))
 
 
-def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dict[float, float], KeyedTally]:
-    """The people with each distinct value, up to a limit, and counts with fractions cut to three digits.
+def _numbers(
+    name: str, reader: OutcomeReader, frame: pd.DataFrame
+) -> tuple[dict[float, Holders], KeyedTally]:
+    """The holders of each distinct value, up to a limit, and counts with fractions cut to three digits.
 
     That keeps the counts few and the bands' ends short.
     """
@@ -70,15 +73,19 @@ def _numbers(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> tuple[dic
     scale = 10.0 ** (2 - np.floor(np.log10(np.abs(values) + 1e-30)))
     shortened = np.trunc(np.round(values * scale, 6)) / scale
     codes, numbers = pd.factorize(values)
-    distinct = dict(zip(numbers[:_MOST_DAYS].tolist(), people(outcome, codes, len(numbers))))
+    listed = numbers[:_MOST_DAYS].tolist()
+    distinct = dict(zip(listed, holders(outcome, codes, len(listed))))
     return distinct, outcome.tally_by(np.where(values == np.floor(values), values, shortened))
 
 
-def _people_by_text(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> dict[str, float]:
+def _holders_by_text(name: str, reader: OutcomeReader, frame: pd.DataFrame) -> dict[str, Holders]:
     frame, outcome, _ = reader.read(frame)
     codes, texts = text_levels(frame[name])
-    counts = pd.Series(people(outcome, codes, len(texts)), texts).groupby(level=0).sum()
-    return {str(text): count for text, count in counts.items() if text and count}
+    found: dict[str, Holders] = {}
+    for text, held in zip(texts, holders(outcome, codes, len(texts))):
+        if text and held:
+            found[text] = add(found.get(text), held)
+    return found
 
 
 def _listed(name: str, label_of: Mapping[str, str], has_order: bool = True) -> Grouping:
@@ -117,13 +124,14 @@ def _known_order(texts: Sequence[str], dtype: Any) -> list[str] | None:
     return sorted(texts, key=natural_key) if is_told else None
 
 
-def _one_spelling(people_of: Mapping[str, float]) -> dict[str, float]:
+def _one_spelling(holders_of: Mapping[str, Holders]) -> dict[str, float]:
+    """The people with each category, under its first spelling."""
     spelling: dict[str, str] = {}
-    merged: dict[str, float] = {}
-    for text, count in sorted(people_of.items()):
+    merged: dict[str, Holders] = {}
+    for text in sorted(holders_of):
         first = spelling.setdefault(category_key(text), text)
-        merged[first] = merged.get(first, 0) + count
-    return merged
+        merged[first] = add(merged.get(first), holders_of[text])
+    return {text: people(held) for text, held in merged.items()}
 
 
 def _bands(name: str, counts: KeyedTally, is_whole: bool) -> Grouping:
@@ -143,10 +151,10 @@ def grouping(
     is_text = storage_of(column) == "text"
     if is_text:
         may_be_dates = True
-        people_of = _one_spelling(frames.total(partial(_people_by_text, name, sample.reader)))
+        people_of = _one_spelling(frames.total(partial(_holders_by_text, name, sample.reader)))
     else:
         distinct, counts = frames.total(partial(_numbers, name, sample.reader))
-        people_of = {number_text(value): distinct[value] for value in sorted(distinct)}
+        people_of = {number_text(value): people(distinct[value]) for value in sorted(distinct)}
         are_dates = all(text.isdecimal() and is_date(text) for text in people_of)
         may_be_dates = are_dates and len(distinct) < _MOST_DAYS
         if len(distinct) > most_unbanded and not may_be_dates:

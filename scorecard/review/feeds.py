@@ -12,7 +12,7 @@ from scorecard.card.ranges import ordinary_numbers, range_flags
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_key
 from scorecard.data.columns import Column, numbers_of
 from scorecard.data.outcome import Outcome
-from scorecard.metrics.customers import people
+from scorecard.metrics.customers import holders, people
 from scorecard.metrics.risks import effective_rows
 from scorecard.population.periods import text_levels
 from scorecard.review.baseline import Baseline
@@ -63,7 +63,8 @@ class FeedRows:
         unlisted = np.flatnonzero(codes >= 0)
         own, codes = outcome[unlisted], codes[unlisted]
         # Single rows would fill the memory, and customers cannot be added up over blocks.
-        kept = people(own, codes, len(self.texts)) >= (2 if own.customer is None else FEWEST_ROWS_TO_NAME)
+        fewest = 2 if own.customer is None else FEWEST_ROWS_TO_NAME
+        kept = np.array(list(map(people, holders(own, codes, len(self.texts))))) >= fewest
         by_text = KeyedTally(self.texts[kept], own.tally(codes, len(self.texts))[kept])
         return Feed(outcome.tally(self.states[rows], len(_STATES)), by_text)
 

@@ -120,6 +120,18 @@ def test_one_customer_s_value_is_named_nowhere(by_customer, later):
         assert table.loc[table["rows"] == 6, "bad_rate"].isna().tolist() == [True]
 
 
+@pytest.mark.filterwarnings("ignore::scorecard.UnseenWarning")
+@pytest.mark.parametrize(("rare", "usual"), [("houseboat", "flat"), (7319, 1)])
+@pytest.mark.parametrize("owners", [1, 5])
+def test_a_customer_in_many_partitions_counts_once(by_customer, later, rare, usual, owners):
+    rows = copied(later, 1).assign(dwelling=usual)
+    spread = rows.index[:: len(rows) // 6][:6]
+    rows.loc[spread, "dwelling"] = rare
+    rows.loc[spread, "customer"] = np.arange(6) % owners
+    segments = sc.validate(by_customer, dd.from_pandas(rows, npartitions=6), by="dwelling").segments
+    assert (str(rare) in set(segments.reset_index().astype(str).to_numpy().ravel())) == (owners == 5)
+
+
 def test_a_test_sample_without_its_customers_is_said_to_be_unchecked(by_customer, past, later):
     found = sc.findings(by_customer, copied(past, 1), later)
     assert any(each.check == "shared_customers" and "unchecked" in each.message for each in found)
