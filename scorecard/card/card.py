@@ -425,7 +425,7 @@ class Card(CardContent, frozen=True, kw_only=True):
             elif index == binning.other_index and feature.is_unnamed(value):
                 unnamed[feature.name] = {value_text(feature, value): 1}
         if unseen or unnamed or far_out:
-            Doubts(unseen, unnamed, far_out).announce(self, out_of_range)
+            Doubts(unseen, unnamed, far_out, emptied={}).announce(self, out_of_range)
         return score
 
     def _sum_over_applicants(

@@ -10,7 +10,7 @@ from scorecard.blocks.arrays import Integers
 from scorecard.card.content import CardContent
 from scorecard.card.placement import Placed, Placement
 from scorecard.card.ranges import OutOfRange, announce_far_out, check_units
-from scorecard.card.unseen import announce_unnamed, announce_unseen
+from scorecard.card.unseen import announce_emptied, announce_unnamed, announce_unseen, is_emptied
 from scorecard.data.columns import Column, levels_of
 from scorecard.data.frames import select
 
@@ -48,6 +48,7 @@ class Doubts(NamedTuple):
     unseen: dict[str, dict[str, int]]
     unnamed: dict[str, dict[str, int]]
     far_out: dict[str, list[float]]
+    emptied: dict[str, int]
 
     @classmethod
     def of(
@@ -58,10 +59,16 @@ class Doubts(NamedTuple):
         unknown = placement.unknown(frame).items()
         unseen = {name: values.unseen for name, values in unknown if values.unseen}
         unnamed = {name: values.unnamed for name, values in unknown if values.unnamed}
-        return cls(unseen, unnamed, far_out)
+        emptied = {
+            placed.feature.name: placement.rows
+            for placed in placement.variables
+            if is_emptied(placed.feature, placed.codes, frame)
+        }
+        return cls(unseen, unnamed, far_out, emptied)
 
     def announce(self, card: CardContent, out_of_range: OutOfRange) -> None:
         announce_unseen(self.unseen, card.recipe.unseen)
         announce_unnamed(self.unnamed)
+        announce_emptied(self.emptied)
         if out_of_range != "allow":
             announce_far_out(card, self.far_out)

@@ -7,12 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from scorecard.blocks.arrays import Integers
 from scorecard.card.feature import Feature
 from scorecard.card.options import Unseen
 from scorecard.data.categories import FEWEST_ROWS_TO_NAME, category_text
 from scorecard.data.columns import Column, levels_of, number_of
+from scorecard.data.frames import select
 from scorecard.errors import DataError, UnseenWarning, warn
 from scorecard.text import counted
 
@@ -61,6 +63,18 @@ def _is_worth_telling(unnamed_rows: int, batch_rows: int, fitted_share: float) -
     return batch_rows < FEW_ROWS or unnamed_rows > 2 * expected + _DEVIATIONS * math.sqrt(expected)
 
 
+def is_emptied(feature: Feature, codes: Integers, frame: pd.DataFrame) -> bool:
+    """Whether a variable has gaps only, in more rows than chance allows, as when a feed has died."""
+    missing, fitted = feature.binning.missing_index, feature.counts.tally.rows
+    if len(codes) < FEW_ROWS or missing in feature.unseen_bins or codes[0] != missing:
+        return False
+    if (codes != missing).any() or (fitted[missing] / fitted.sum()) ** len(codes) >= _CHANCE:
+        return False
+    # Gaps may share their bin with values.
+    column = select(frame, [feature.name])[feature.name]
+    return not any(value_text(feature, text) for text in _rows_per_value(column))
+
+
 def _rows_per_value(column: Column) -> Counter[str]:
     levels = levels_of(column)
     rows: Counter[str] = Counter()
@@ -101,6 +115,16 @@ def announce_unnamed(found: Mapping[str, Mapping[str, int]]) -> None:
         warn(
             f"Values that were rare or never seen in fitting: {_described(found)}. "
             'They get the points of the "other" bin. Check their spelling.',
+            UnseenWarning,
+        )
+
+
+def announce_emptied(found: Mapping[str, int]) -> None:
+    if found:
+        parts = [f"{name!r} in {counted(rows, 'row')}" for name, rows in found.items()]
+        warn(
+            f"Columns with no value at all, unlike in fitting: {'; '.join(parts)}. "
+            "Everyone gets the points of a gap. Check the data feed.",
             UnseenWarning,
         )
 

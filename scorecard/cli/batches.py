@@ -54,7 +54,7 @@ def scored_parts(
         raise OptionError(
             "This card has no cut-off to measure reasons from. Set one with `scorecard policy`."
         )
-    doubts = Doubts({}, {}, {})
+    doubts = Doubts({}, {}, {}, {})
     for rows, cells, _ in scoring_parts(path, file, card):
         progress(f"Scoring up to row {rows.index.stop - 1:,}")  # type: ignore[attr-defined]
         rows = select(rows, card.inputs)

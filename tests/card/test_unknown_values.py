@@ -103,6 +103,19 @@ def test_many_new_categories_are_counted_though_each_is_rare(with_rare):
         sc.fit(with_rare, "bad", unseen="error").score(recoded)
 
 
+@pytest.mark.parametrize(("name", "value"), [("age", 30), ("home", "own")])
+@pytest.mark.parametrize("is_joined", [False, True])
+def test_a_column_that_is_wholly_empty_is_told_of(rows, name, value, is_joined):
+    gapped = rows.assign(**{name: rows[name].mask(rows.index % 10 == 0)})
+    join = {name: {"missing": value}} if is_joined else {}
+    card = sc.fit(gapped, "bad", variables=name, keep=name, join=join)
+    with pytest.warns(sc.UnseenWarning, match=f"no value at all.*'{name}' in 50 rows"):
+        card.score(gapped[:50].assign(**{name: None}))
+    with warnings.catch_warnings(action="error"):
+        for batch in gapped, gapped[:30:10], gapped[:50].assign(**{name: value}):
+            card.score(batch)
+
+
 def test_scoring_names_every_dirty_column_at_once(card, rows):
     with pytest.raises(sc.DataError, match=r"(?s)2 columns(?=.*'income'.*'12_')(?=.*'debt'.*'x')"):
         card.score(rows[:9].assign(income="12_", debt="x"))
